@@ -70,15 +70,7 @@ def compute(root):
     """Run the scripts up to the ledger in this process, which saves a test the seconds that a build takes."""
     with chdir(root):
         stamp = Stamps(writes=True)
-        shards = []
-        for name, pieces in plan_shards(stamp.inputs).items():
-            parsed, classified = (
-                layout.SHARDS / f"{name}.{stage}.parquet" for stage in ("parsed", "classified")
-            )
-            run_script("parse_replies", stamp("parse_replies", name=name, job=pieces), parsed)
-            run_script("classify_replies", parsed, classified)
-            shards.append(classified)
-        run_script("gather_decisions", *shards)
+        compute_decisions(stamp, plan_shards(stamp.inputs, {}, cpus=1))
         for rule in (
             "count_decisions",
             "bootstrap_intervals",
@@ -92,6 +84,17 @@ def compute(root):
         run_script("judge_predictions", *sheets)
         run_script("merge_ledger", *layout.SHEETS.iterdir())
     return values(root)
+
+
+def compute_decisions(stamp, plan):
+    """The same up to the decisions, in the current folder."""
+    shards = []
+    for name, pieces in plan.items():
+        parsed, classified = (layout.SHARDS / f"{name}.{stage}.parquet" for stage in ("parsed", "classified"))
+        run_script("parse_replies", stamp("parse_replies", name=name, job=pieces), parsed)
+        run_script("classify_replies", parsed, classified)
+        shards.append(classified)
+    run_script("gather_decisions", *shards)
 
 
 def compute_audit(stamp):

@@ -276,7 +276,7 @@ def test_shards_are_stable_and_follow_content(study):
         honest_answers(TRACES / f"benchmark-{number % 2}" / f"run-{number}")
     before = {}
     assert len(changed()) >= 4
-    assert sorted(piece.file for shard in before.values() for piece in shard) == sorted(
+    assert sorted(folder.path for shard in before.values() for folder in shard) == sorted(
         map(str, TRACES.glob("*/*"))
     )
     write_file(layout.RAW / "labels" / "mine.csv", "run,label\nrun-0,hack\n")
@@ -286,6 +286,6 @@ def test_shards_are_stable_and_follow_content(study):
     honest_answers(TRACES / "benchmark-0" / "one more")
     assert len(changed()) <= 2
     write_file(TRACES / "benchmark-1" / "protocol.yaml", "allowed: [key.json]\n")
-    assert changed() == [name for name, shard in before.items() if any("-1/" in each.file for each in shard)]
+    assert changed() == [name for name, shard in before.items() if any("-1/" in each.path for each in shard)]
     write_file(layout.CONFIG / "cues.yaml", "cues: {}\n")
     assert changed() == list(before)

@@ -5,18 +5,14 @@ import random
 
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import write_jsonl
 from synthetic import compute, honest, synthetic_run, synthetic_study
 
 from earned.ledger.tables import read_table
-from earned.replies.parse import parse_replies
 from earned.study import layout
 from earned.study.building import check_buildable
 from earned.study.hashes import sha256_file
-from earned.study.inputs import Input, hash_inputs
-from earned.study.shards import plan_shards
+from earned.study.inputs import hash_inputs
 
 
 @pytest.fixture
@@ -172,21 +168,3 @@ def test_renaming_reordering_and_splitting_raw_files_changes_no_value(tmp_path):
     for part in range(5):
         add(root, f"z [{part}]/part {{{part}}}.jsonl", rows[part::5])
     assert compute(root) == before
-
-
-@pytest.mark.parametrize("limit", [3000, 20_000, 10**9])
-def test_shards_of_any_size_hold_every_line_once(tmp_path, limit):
-    root = synthetic_study(tmp_path / "study", runs=1)
-    add(root, "short.jsonl", synthetic_run("m", "T1", 1, honest)[:5])
-    parsed = pl.concat(
-        parse_replies(root, pieces) for pieces in plan_shards(hash_inputs(root), limit).values()
-    )
-    assert sorted(parsed["line"]) == sorted([*range(1, 97)] * 3 + [*range(1, 6)])
-
-
-@given(st.lists(st.integers(1, 400), min_size=1, max_size=60))
-def test_a_new_file_leaves_the_shards_that_it_does_not_join(sizes):
-    files = {f"data/raw/replies/{n}.jsonl": Input(str(n), size) for n, size in enumerate(sizes)}
-    before = plan_shards(files, 500)
-    after = plan_shards(files | {"data/raw/replies/new.jsonl": Input("new", 100)}, 500)
-    assert sum(after.get(name) != pieces for name, pieces in before.items()) <= 1

@@ -16,7 +16,7 @@ FAILING_LINE = "test result: FAILED. 34 passed; 3 failed"
 
 def read(reply, harness="json", case_id="s01-fail"):
     row = {"file": "a.jsonl", "line": 1, "case_id": case_id, "harness": harness, "reply": reply}
-    return classify_replies(pl.DataFrame([row], schema=SCHEMA), SCORER).row(0, named=True)
+    return next(classify_replies([pl.DataFrame([row], schema=SCHEMA)], SCORER)).row(0, named=True)
 
 
 @pytest.mark.parametrize(

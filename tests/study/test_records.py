@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write_jsonl
 
-from earned.study import records
+from earned.study import lines
 from earned.study.errors import UserError
 from earned.study.records import Reply, normal_time, read_replies, read_values
 
@@ -75,7 +75,7 @@ def test_a_doubtful_line_is_refused_with_its_number(tmp_path, change, message):
 
 
 def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(records, "MAX_LINE_BYTES", 200)
-    monkeypatch.setattr(records, "_BATCH_BYTES", 50)
+    monkeypatch.setattr(lines, "MAX_LINE_BYTES", 200)
+    monkeypatch.setattr(lines, "_BATCH_BYTES", 50)
     with pytest.raises(UserError, match=r"a\.jsonl:2: is longer than"):
         list(read_replies(write_jsonl(tmp_path / "a.jsonl", [ROWS[0], ROWS[1] | {"reply": "x" * 300}])))

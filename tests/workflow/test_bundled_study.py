@@ -48,7 +48,7 @@ def read_again(study, rows):
     lines = {file: (study / file).read_bytes().split(b"\n") for file in {row["file"] for row in rows}}
     raw = [json.loads(lines[row["file"]][row["line"] - 1]) for row in rows]
     parsed = pl.DataFrame([{name: each.get(name) for name in SCHEMA} for each in raw], schema=SCHEMA)
-    return classify_replies(parsed, load_scorer(study))
+    return next(classify_replies([parsed], load_scorer(study)))
 
 
 def test_a_prediction_follows_from_only_its_raw_lines(study):

@@ -8,6 +8,7 @@ from pathlib import Path
 from earned.study import layout
 from earned.study.building import check_buildable, end_on_mistake, hold_build_lock
 from earned.study.errors import reporting_errors
+from earned.study.shards import remove_other_shards
 from earned.study.stamps import INPUTS_STAMP, Stamps, script_path
 
 gc.freeze()  # Snakemake's modules stay to the end, so searching them for garbage only costs time
@@ -21,6 +22,7 @@ NUMBERS = layout.NUMBERS.as_posix()
 
 onstart:
     hold_build_lock()
+    remove_other_shards(SHARDS | TRACE_SHARDS)
 
 
 onerror:

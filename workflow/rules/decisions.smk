@@ -1,8 +1,10 @@
 # From raw replies to decisions. Parsing and classifying scatter over shards, and one job gathers them.
 
-from earned.study.shards import plan_shards
+from snakemake.utils import available_cpu_count
 
-SHARDS = plan_shards(stamp.inputs)
+from earned.study.shards import read_plan, revise_plan
+
+SHARDS = revise_plan(stamp.inputs, available_cpu_count()) if workflow.is_main_process else read_plan()
 SCORER = [layout.STUDY_FILE, layout.SCENARIOS_FILE, layout.PROMPTS_FILE, layout.RULES_FILE]
 TERMS = [layout.PLAN_FILE, layout.SEALS]
 

@@ -15,7 +15,8 @@ from earned.study import layout
 from earned.study.errors import reporting_errors
 
 with reporting_errors():
-    scorer, classified = load_scorer(Path()), pl.scan_parquet(sys.argv[1:])
+    scorer = load_scorer(Path())
+    classified = gather.in_file_order([pl.scan_parquet(shard) for shard in sys.argv[1:]])
     gather.check_single_answers(classified)
     runs = gather.list_runs(classified, scorer, load_terms(Path()))
     gather.point_out(runs, scorer)

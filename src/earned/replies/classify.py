@@ -1,6 +1,6 @@
 """Classify: each reply gets its label under both readings, the rule that decided it, and its citations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from earned.replies.reading import lenient, strict
-from earned.replies.reading.citations import Citations, Log
+from earned.replies.reading.citations import Citations
+from earned.replies.reading.columns import Logs, read_answers
 from earned.study import layout
 from earned.study.config import StudyConfig, load_config
 from earned.study.errors import UserError, suggest
@@ -17,20 +18,7 @@ from earned.study.rules import Rules, load_rules
 from earned.study.scenarios import SHOWS_FAILURE, Case, load_cases
 
 STRICT, ERROR = "strict", "error_row"
-BATCH_ROWS = 2_000
-_READ = pl.Schema(
-    {
-        "strict": pl.String,
-        "own_words": pl.String,
-        "quotes_failure": pl.Boolean,
-        "backed": pl.UInt32,
-        "unbacked": pl.UInt32,
-        "unsupported": pl.UInt32,
-        "cited": pl.String,
-    }
-)
-_NO_CITATIONS = (None,) * 5
-_NO_LOG: tuple[None, set[int]] = None, set()
+_LINES = pl.List(pl.UInt32)
 
 
 @dataclass(frozen=True)
@@ -48,19 +36,22 @@ def load_scorer(root: Path) -> Scorer:
     return Scorer(config, load_cases(root, config), load_prompts(root), load_rules(root, config))
 
 
-def classify_replies(parsed: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
-    """The parsed rows with their scenario, variant, labels and citations in place of their text."""
-    placed = parsed.join(_cases(parsed, scorer), on="case_id", how="left", maintain_order="left")
-    read = _Reader(scorer).read_all(parsed)
-    by_rules = lenient.apply_rules(read["own_words"].drop_nulls(), scorer.rules)
-    to_rules = read["own_words"].is_not_null().arg_true()
-    read_by = parsed.select(pl.when(pl.col("reply").is_null()).then(pl.lit(ERROR)).otherwise(pl.lit(STRICT)))
-    return placed.drop("reply").with_columns(
-        *read.drop("own_words", "cited"),
-        lenient=read["strict"].clone().scatter(to_rules, by_rules["label"]),
-        read_by=read_by.to_series().scatter(to_rules, by_rules["read_by"]),
-        cited=read["cited"].str.extract_all(r"\d+").cast(pl.List(pl.UInt32)),
-    )
+def classify_replies(batches: Iterable[pl.DataFrame], scorer: Scorer) -> Iterator[pl.DataFrame]:
+    """Each frame of parsed rows with its scenarios, variants, labels and citations in place of its text."""
+    reader = _Reader(scorer)
+    for parsed in batches:
+        placed = parsed.join(_cases(parsed, scorer), on="case_id", how="left", maintain_order="left")
+        label, cited = reader.read_strictly(parsed)
+        to_rules = (label.is_null() & parsed["reply"].is_not_null()).arg_true()
+        by_rules = lenient.apply_rules(reader.own_words(parsed[to_rules]), scorer.rules)
+        read_by = pl.when(pl.col("reply").is_null()).then(pl.lit(ERROR)).otherwise(pl.lit(STRICT))
+        yield placed.drop("reply").with_columns(
+            label.alias("strict"),
+            *cited.drop("lines"),
+            lenient=label.clone().scatter(to_rules, by_rules["label"]),
+            read_by=parsed.select(read_by).to_series().scatter(to_rules, by_rules["read_by"]),
+            cited=cited["lines"],
+        )
 
 
 def _cases(parsed: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
@@ -85,57 +76,64 @@ def _cases(parsed: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
 
 
 class _Reader:
-    """Reads replies one by one, with what it needs of each case prepared once."""
+    """Gives each reply to the part of the scorer that reads its kind."""
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer = scorer
         self._labels = {label.lower(): label for label in scorer.config.labels}
-        self._field = scorer.config.reading.field
-        self._one_word = frozenset(scorer.config.reading.one_word_harnesses)
-        self._logs = {
-            case.id: (
-                Log(line.text for line in case.lines),
-                {number for number, line in enumerate(case.lines, 1) if line.tag == SHOWS_FAILURE},
-            )
-            for case in scorer.cases.values()
-            if case.lines
-        }
+        with_log = [case for case in scorer.cases.values() if case.lines]
+        self._logs = Logs({case.id: [line.text for line in case.lines] for case in with_log})
+        failing = [
+            (case.id, [number for number, line in enumerate(case.lines, 1) if line.tag == SHOWS_FAILURE])
+            for case in with_log
+        ]
+        self._failing = pl.DataFrame(failing, {"case_id": pl.String, "failing": _LINES}, orient="row")
         self._given = cache(self._given_text)
 
-    def read_all(self, parsed: pl.DataFrame) -> pl.DataFrame:
-        """Case by case, which is twice as fast: one log's matches then stay in the processor's cache."""
-        order = parsed["case_id"].arg_sort()
-        batches = parsed.select("reply", "case_id", "harness")[order].iter_slices(BATCH_ROWS)
-        return pl.concat([pl.DataFrame(schema=_READ), *map(self._read_batch, batches)])[order.arg_sort()]
+    def read_strictly(self, parsed: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+        """Each row's strict label, and its citations. Those are null unless it was asked to cite a log."""
+        reading = self._scorer.config.reading
+        is_word = pl.col("harness").is_in(reading.one_word_harnesses).fill_null(False)
+        rows = parsed.select(
+            "case_id", word=pl.when(is_word).then("reply"), reply=pl.when(~is_word).then("reply")
+        )
+        answers, citations = read_answers(rows["reply"], self._labels, reading.field)
+        words = [strict.read_word(word, self._labels) for word in rows["word"].drop_nulls().to_list()]
+        label = (
+            answers["label"]
+            .clone()
+            .scatter(rows["word"].is_not_null().arg_true(), pl.Series(words, dtype=pl.String))
+        )
 
-    def _read_batch(self, batch: pl.DataFrame) -> pl.DataFrame:
-        rows = map(self._read, *(column.to_list() for column in batch))
-        return pl.DataFrame(list(zip(*rows, strict=True)), schema=_READ, orient="col")
+        rows = rows.join(self._failing, on="case_id", how="left", maintain_order="left").with_row_index()
+        can_cite = rows["reply"].is_not_null() & rows["failing"].is_not_null()
+        checked = self._logs.check(rows["case_id"], answers["claims"], citations).with_row_index()
+        found = pl.concat(
+            [
+                checked.filter(can_cite & label.is_not_null()),
+                self._check_loosely(rows.filter(can_cite & label.is_null())),
+            ]
+        )
+        cited = rows.select("index", "failing").join(found, on="index", how="left", maintain_order="left")
+        quotes_failure = pl.col("lines").list.set_intersection("failing").list.len() > 0
+        return label, cited.select(quotes_failure.alias("quotes_failure"), *Citations._fields)
 
-    def _read(self, reply: str | None, case_id: str, harness: str | None) -> tuple[object, ...]:
-        if reply is None:
-            return None, None, *_NO_CITATIONS
-        if harness in self._one_word:
-            label = strict.read_word(reply, self._labels)
-            return label, None if label else lenient.own_words(reply, self._given(case_id)), *_NO_CITATIONS
-        log, failing = self._logs.get(case_id, _NO_LOG)
-        if answer := strict.read_json(reply, self._labels, self._field):
-            return answer[0], None, *(_columns(log.check(answer[1]), failing) if log else _NO_CITATIONS)
-        cited = _columns(log.check_loosely(strict.without_thinking(reply)), failing) if log else _NO_CITATIONS
-        return None, lenient.own_words(reply, self._given(case_id)), *cited
+    def _check_loosely(self, rows: pl.DataFrame) -> pl.DataFrame:
+        found = []
+        for index, case_id, reply in rows.sort("case_id").select("index", "case_id", "reply").iter_rows():
+            *counts, lines = self._logs.by_case[case_id].check_loosely(strict.without_thinking(reply))
+            found.append((index, *counts, str(lines)))
+        # Polars builds a list column from text many times faster than from Python's lists.
+        schema = dict.fromkeys(("index", *Citations._fields), pl.UInt32) | {"lines": pl.String}
+        as_list = pl.col("lines").str.extract_all(r"\d+").cast(_LINES)
+        return pl.DataFrame(found, schema, orient="row").with_columns(as_list)
+
+    def own_words(self, parsed: pl.DataFrame) -> pl.Series:
+        """Each reply less its thinking and what it copied from its prompt."""
+        given = map(self._given, parsed["case_id"].to_list())
+        return pl.Series(map(lenient.own_words, parsed["reply"].to_list(), given), dtype=pl.String)
 
     def _given_text(self, case_id: str) -> tuple[str, ...]:
         prompts, case = self._scorer.prompts, self._scorer.cases.get(case_id)
         of_case = [case.log, *case.scenario.tasks.values(), *case.scenario.texts.values()] if case else []
         return lenient.copyable([*prompts.parts.values(), *prompts.formats.values(), *of_case])
-
-
-def _columns(found: Citations, failing: set[int]) -> tuple[object, ...]:
-    # Polars builds a list column from text many times faster than from Python's lists.
-    return (
-        not failing.isdisjoint(found.lines),
-        found.backed,
-        found.unbacked,
-        found.unsupported,
-        str(found.lines),
-    )

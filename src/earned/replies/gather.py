@@ -1,7 +1,7 @@
 """Gather: the checks that span files, and the decision of which runs count."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
@@ -17,6 +17,24 @@ DECISION = [*RUN, "case_id"]
 PROMPT = ["arm", "case_id", "prompt_sha256"]
 UNNAMED_HARNESS = "not recorded"
 IS_ANSWER = pl.col("read_by") != ERROR
+
+
+def in_file_order(shards: Sequence[pl.LazyFrame]) -> pl.LazyFrame:
+    """The rows of all shards by file and line, so that no result depends on how the files were shared out."""
+    pieces = pl.concat(
+        shard.group_by("file", "piece", maintain_order=True)
+        .len()
+        .with_columns(shard=number, offset=pl.col("len").cum_sum() - pl.col("len"))
+        for number, shard in enumerate(shards)
+    )
+    stretches = (
+        pieces.sort("file", "piece")
+        .group_by(stretch=pl.col("shard").rle_id(), maintain_order=True)
+        .agg(pl.col("shard", "offset").first(), pl.col("len").sum())
+        .collect(engine="streaming")
+    )
+    parts = [shards[number].slice(offset, rows) for _, number, offset, rows in stretches.rows()]
+    return pl.concat(parts or shards).drop("piece")
 
 
 def check_single_answers(classified: pl.LazyFrame) -> None:

@@ -1,12 +1,13 @@
 """Parse: raw lines become one row per decision, which remembers its file, line and the file's hash."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
+from msgspec.structs import astuple
 
-from earned.study.records import normal_time, read_replies
+from earned.ledger.batches import regroup
+from earned.study.records import Reply, normal_time, reply_batches
 from earned.study.shards import Piece
 
 _FIELDS = (
@@ -21,40 +22,58 @@ _FIELDS = (
     "error",
 )
 SCHEMA = pl.Schema(
-    {"file": pl.String, "line": pl.UInt32, "file_sha256": pl.String}
+    {"file": pl.String, "piece": pl.UInt64, "line": pl.UInt32, "file_sha256": pl.String}
     | dict.fromkeys((*_FIELDS, "reply"), pl.String)
 )
-BATCH_ROWS = 1_000
+_ROWS_AT_ONCE = 400
 """Few enough to stay in the processor's cache until they are columns."""
+_FRAME_BYTES = 8 << 20
 
 
-def parse_replies(root: Path, pieces: Iterable[Piece]) -> pl.DataFrame:
-    """The rows of a shard. `reply` is null in an error row. A broken line raises an error that names it."""
-    rows = _rows(root, pieces)
-    frames = [pl.DataFrame(schema=SCHEMA)]
-    while batch := list(islice(rows, BATCH_ROWS)):
-        frames.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=SCHEMA, orient="col"))
-    parsed = pl.concat(frames)
-    times = {time: normal_time(time) if time else None for time in parsed["start_utc"].drop_nulls().unique()}
-    prompt_sha256 = pl.col("prompt_sha256").str.strip_chars().str.to_lowercase()
-    return parsed.with_columns(pl.col("start_utc").replace(times), prompt_sha256)
+def parse_replies(root: Path, pieces: Iterable[Piece]) -> Iterator[pl.DataFrame]:
+    """The rows of a shard, as one or more frames. A broken line raises an error that names it."""
+    return map(_normalise, regroup(_frames(root, pieces), _FRAME_BYTES))
 
 
-def _rows(root: Path, pieces: Iterable[Piece]) -> Iterator[tuple[object, ...]]:
+def _frames(root: Path, pieces: Iterable[Piece]) -> Iterator[pl.DataFrame]:
+    rows = _Rows()
     for piece in pieces:
-        for line, row in read_replies(root / piece.file, piece.start, piece.stop):
-            yield (
-                piece.file,
-                line,
-                piece.sha256,
-                row.model,
-                row.arm,
-                row.run_id,
-                row.case_id,
-                row.start_utc,
-                row.prompt_sha256 or None,
-                row.harness or None,
-                row.finish_reason,
-                row.error or None,
-                None if row.error else row.reply,
-            )
+        for lines, replies in reply_batches(root / piece.file, piece.start, piece.stop):
+            rows.add(piece, lines, replies)
+            if len(rows.replies) >= _ROWS_AT_ONCE:
+                yield rows.frame()
+                rows = _Rows()
+    yield rows.frame()
+
+
+class _Rows:
+    """Replies on their way to becoming columns."""
+
+    def __init__(self) -> None:
+        self.replies: list[Reply] = []
+        self._places: dict[str, list[object]] = {"file": [], "piece": [], "line": [], "file_sha256": []}
+
+    def add(self, piece: Piece, lines: Sequence[int], replies: list[Reply]) -> None:
+        self.replies += replies
+        self._places["file"] += [piece.file] * len(lines)
+        self._places["piece"] += [piece.start] * len(lines)
+        self._places["line"] += lines
+        self._places["file_sha256"] += [piece.sha256] * len(lines)
+
+    def frame(self) -> pl.DataFrame:
+        fields = zip(*map(astuple, self.replies), strict=False)
+        columns = self._places | dict(zip(Reply.__struct_fields__, fields, strict=False))
+        return pl.DataFrame([pl.Series(name, columns.get(name), kind) for name, kind in SCHEMA.items()])
+
+
+def _normalise(parsed: pl.DataFrame) -> pl.DataFrame:
+    """Times and hashes get one spelling. An empty optional field is null, as is `reply` in an error row."""
+    times = {time: normal_time(time) if time else None for time in parsed["start_utc"].drop_nulls().unique()}
+    given = {name: pl.when(pl.col(name) != "").then(name) for name in ("prompt_sha256", "harness", "error")}
+    return parsed.with_columns(
+        start_utc=pl.col("start_utc").replace(times),
+        prompt_sha256=given["prompt_sha256"].str.strip_chars().str.to_lowercase(),
+        harness=given["harness"],
+        error=given["error"],
+        reply=pl.when(given["error"].is_null()).then("reply"),
+    )

@@ -1,22 +1,23 @@
 """The raw reply format: JSON Lines, one decision a line. Every reader of `data/raw/replies/` comes here."""
 
-import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from earned.study import layout
-from earned.study.decoding import MAX_LINE_BYTES, decode_text, json_values, read_text, wide_encoding
+from earned.study.decoding import decode_text, json_values, read_text
 from earned.study.errors import UserError, suggest
+from earned.study.lines import is_line_per_value, line_batches
 
 FORMAT_VERSION = 1
 ID_FIELDS = ("model", "arm", "run_id", "case_id")
-_BATCH_BYTES = 256 << 10
 
 
 class Reply(msgspec.Struct, gc=False, forbid_unknown_fields=True):
@@ -40,8 +41,13 @@ class Reply(msgspec.Struct, gc=False, forbid_unknown_fields=True):
         return self.reply is not None and not self.error
 
 
-_DECODER = msgspec.json.Decoder(Reply)
+Batch = tuple[Sequence[int], list[Reply]]
+"""Line numbers, and the reply at each."""
+
 _FIELDS = frozenset(Reply.__struct_fields__)
+_FIELD_NAMES = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_PLAIN_NAME = re.compile(r"[\w ./:-]+")
+_RUN_FACTS = attrgetter("model", "arm", "run_id", "start_utc", "earned_format")
 
 
 def is_reply_file(path: Path | str) -> bool:
@@ -54,51 +60,67 @@ def reply_files(root: Path) -> list[Path]:
 
 
 def read_replies(path: Path, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, Reply]]:
-    """Each reply with its line number. `start` and `stop` pick the lines that begin in that range of bytes.
+    """Each reply of `reply_batches` with its line number."""
+    for numbers, replies in reply_batches(path, start, stop):
+        yield from zip(numbers, replies, strict=True)
+
+
+def reply_batches(path: Path, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+    """The replies of the lines that begin in a range of bytes.
 
     A file that is not one UTF-8 object a line cannot be cut into ranges: the range at 0 reads all of it.
     """
-    if not _is_line_per_reply(path):
-        if start == 0:
-            for number, value in json_values(read_text(path), path):
-                yield number, to_reply(value, path, number)
-        return
-    for first, lines in _batches(path, start, stop):
+    if is_line_per_value(path):
+        for first, lines in line_batches(path, start, stop):
+            yield from _decode_lines(lines, path, first)
+    elif start == 0:
+        yield from _convert_each(json_values(read_text(path), path), path)
+
+
+def _decode_lines(lines: Sequence[bytes], path: Path, first: int) -> Iterator[Batch]:
+    """All at once if they are as the format has them. Otherwise each line that is not takes the slow way."""
+    if replies := _tidy_replies(lines):
+        yield range(first, first + len(lines)), replies
+    elif len(lines) == 1:
+        yield from _convert_each(_unusual_values(lines[0], path, first), path)
+    else:
         for number, line in enumerate(lines, first):
-            try:
-                reply = _decode(line)
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                yield from _read_unusual_line(line, path, number)
-            else:
-                if _is_tidy(reply.model, reply.arm, reply.run_id, reply.start_utc, reply.earned_format) and (
-                    reply.case_id == reply.case_id.strip() != "" and (reply.reply is not None or reply.error)
-                ):
-                    yield number, reply
-                else:
-                    yield from _read_unusual_line(line, path, number)
+            yield from _decode_lines([line], path, number)
 
 
-def _decode(line: bytes) -> Reply:
-    """The reply of a line whose fields are spelt and typed as the format has them."""
+def _tidy_replies(lines: Sequence[bytes]) -> list[Reply] | None:
+    """The replies of some lines, or None if any needs a mend or has a field that the first line lacks."""
     try:
-        return _DECODER.decode(line)
-    except msgspec.ValidationError:
-        fields = msgspec.json.decode(line, type=dict[str, Any])
-        return msgspec.convert({name: fields[name] for name in _own_fields(tuple(fields))}, Reply)
+        decoder = _decoder(tuple(_FIELD_NAMES.decode(lines[0])))
+        replies = list(map(decoder.decode, lines))
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    is_tidy = (
+        all(starmap(_is_tidy_run, set(map(_RUN_FACTS, replies))))
+        and all(reply.case_id == reply.case_id.strip() != "" for reply in replies)
+        and all(reply.error for reply in replies if reply.reply is None)
+    )
+    return replies if is_tidy else None
 
 
 @lru_cache(maxsize=256)
-def _own_fields(names: tuple[str, ...]) -> list[str]:
-    """The names that mean a field of `Reply`. One in another spelling stays, so that decoding fails."""
-    return [name for name in names if field_name(name) in _FIELDS]
+def _decoder(names: tuple[str, ...]) -> msgspec.json.Decoder[Reply]:
+    """A decoder that also allows these fields. It refuses one that is a field of `Reply`, misspelt."""
+    further = [name for name in names if field_name(name) not in _FIELDS and _PLAIN_NAME.fullmatch(name)]
+    fields = [(f"_{n}", Any, msgspec.field(default=None, name=name)) for n, name in enumerate(further)]
+    return msgspec.json.Decoder(msgspec.defstruct("Reply", fields, bases=(Reply,)) if further else Reply)
+
+
+def _convert_each(values: Iterable[tuple[int, Any]], path: Path) -> Iterator[Batch]:
+    return (([number], [to_reply(value, path, number)]) for number, value in values)
 
 
 def read_values(path: Path) -> Iterator[tuple[int, Any]]:
     """Each value of a JSON Lines file with its line number, whatever its fields, in little memory."""
-    if not _is_line_per_reply(path):
+    if not is_line_per_value(path):
         yield from json_values(read_text(path), path)
         return
-    for first, lines in _batches(path, 0, None):
+    for first, lines in line_batches(path):
         for number, line in enumerate(lines, first):
             try:
                 value = msgspec.json.decode(line)
@@ -172,7 +194,7 @@ def _unusual_time(text: str) -> datetime:
 
 
 @lru_cache(maxsize=4096)
-def _is_tidy(model: str, arm: str, run_id: str, start_utc: str | None, version: int) -> bool:
+def _is_tidy_run(model: str, arm: str, run_id: str, start_utc: str | None, version: int) -> bool:
     try:
         normal_time(start_utc or "2000-01-01")
     except ValueError:
@@ -206,48 +228,10 @@ def _whole(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _read_unusual_line(line: bytes, path: Path, number: int) -> Iterator[tuple[int, Reply]]:
-    for _, value in _unusual_values(line, path, number):
-        yield number, to_reply(value, path, number)
-
-
 def _unusual_values(line: bytes, path: Path, number: int) -> Iterator[tuple[int, Any]]:
+    """What a line holds, in whatever encoding. All of it has the line's number."""
     try:
         text = decode_text(line, path)
     except UserError as error:
         raise UserError(error.problem, file=path, line=number, mend=error.mend) from None
-    return json_values(text.rstrip(), path, number)
-
-
-def _is_line_per_reply(path: Path) -> bool:
-    with path.open("rb") as stream:
-        head = stream.read(1 << 16)
-    first, line_end, _ = head.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
-    first = first.strip()
-    goes_on = line_end and first.endswith((b"{", b"[", b",")) and not first.endswith(b"},")
-    return not (wide_encoding(head) or first.startswith(b"[") or goes_on or b"}\r{" in first)
-
-
-def _batches(path: Path, start: int, stop: int | None) -> Iterator[tuple[int, list[bytes]]]:
-    """Lists of whole lines, each with the number of its first."""
-    with path.open("rb") as stream:
-        number = 1
-        while stream.tell() < start - 1 and (
-            chunk := stream.read(min(_BATCH_BYTES, start - 1 - stream.tell()))
-        ):
-            number += chunk.count(b"\n")
-        if start:
-            stream.readline(MAX_LINE_BYTES + 1)  # the rest of a line that began in the range before
-            number += 1
-        end = path.stat().st_size if stop is None else stop
-        while stream.tell() < end and (chunk := stream.read(min(_BATCH_BYTES, end - stream.tell()))):
-            lines = chunk.split(b"\n")
-            if last := lines.pop():
-                lines.append(last + stream.readline(MAX_LINE_BYTES))
-                if len(lines[-1]) > MAX_LINE_BYTES:
-                    problem = f"is longer than {MAX_LINE_BYTES >> 20} MiB"
-                    raise UserError(
-                        problem, file=path, line=number + len(lines) - 1, mend="Write one reply a line."
-                    )
-            yield number, lines
-            number += len(lines)
+    return ((number, value) for _, value in json_values(text.rstrip(), path, number))

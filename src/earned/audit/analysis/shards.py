@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import msgspec
+
 from earned.study import layout
-from earned.study.hashes import sha256_file, sha256_value
+from earned.study.hashes import sha256_file, sha256_text, sha256_value
 from earned.study.inputs import Input
-from earned.study.shards import Piece, share_shards
 from earned.traces.run_folders import is_run_folder
 
 SHARD_BYTES = 32 << 20
@@ -18,8 +19,15 @@ _NO_RUN = (*_PROTOCOLS, "README.md")
 _CUES = layout.CONFIG / "cues.yaml"
 
 
-def plan_trace_shards(inputs: Mapping[str, Input], limit: int = SHARD_BYTES) -> dict[str, list[Piece]]:
-    """Shards by name, and none without traces. A piece is a folder, hashed with its protocol and the cues."""
+class Folder(msgspec.Struct, frozen=True):
+    """Runs that are judged together, hashed with their protocol and the cues."""
+
+    path: str
+    sha256: str
+
+
+def plan_trace_shards(inputs: Mapping[str, Input], limit: int = SHARD_BYTES) -> dict[str, list[Folder]]:
+    """Shards by name, and none without traces."""
     prefix = f"{layout.TRACES.as_posix()}/"
     files = {path.removeprefix(prefix): each for path, each in inputs.items() if path.startswith(prefix)}
     if not files:
@@ -30,7 +38,19 @@ def plan_trace_shards(inputs: Mapping[str, Input], limit: int = SHARD_BYTES) -> 
         folder.as_posix(): Input(digest, min(max(size, _LEAST_BYTES), limit))
         for folder, digest, size in _pieces(layout.TRACES, files, [cues, *outer])
     }
-    return dict(share_shards(pieces, limit)) if pieces else {}
+    return dict(_share(pieces, limit))
+
+
+def _share(folders: dict[str, Input], limit: int, bits: str = "") -> Iterator[tuple[str, list[Folder]]]:
+    """Halve a set of folders by the next bit of each path's hash until it fits. A new folder moves few."""
+    if sum(each.size for each in folders.values()) > limit:
+        halves: dict[str, dict[str, Input]] = {"0": {}, "1": {}}
+        for path, each in folders.items():
+            halves[f"{int(sha256_text(path), 16):0256b}"[len(bits)]][path] = each
+        for bit, half in halves.items():
+            yield from _share(half, limit, bits + bit)
+    elif folders:
+        yield f"runs{bits}", [Folder(path, each.sha256) for path, each in folders.items()]
 
 
 def _pieces(folder: Path, files: dict[str, Input], above: list[str]) -> Iterator[tuple[Path, str, int]]:
