@@ -1,4 +1,5 @@
 # From decisions to statistics. Each rule writes its tables, and its numbers as a sheet.
+# `weigh_conclusions` and the two that it waits for go first, so that it does not run alone at the end.
 
 DESIGN = [layout.STUDY_FILE, layout.SCENARIOS_FILE]
 
@@ -34,6 +35,7 @@ rule bootstrap_intervals:
         sheet=sheet("bootstrap_intervals"),
     log:
         "logs/bootstrap_intervals.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=2000,
@@ -51,6 +53,7 @@ rule test_pairs:
         sheet=sheet("test_pairs"),
     log:
         "logs/test_pairs.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=2000,
@@ -87,7 +90,7 @@ rule weigh_conclusions:
     """Find the headline results, how robust the conclusions are, and what the tests could have detected."""
     input:
         stamp=stamp("weigh_conclusions", *DESIGN),
-        counts=rules.count_decisions.output,
+        decisions=rules.gather_decisions.output,
         intervals=rules.bootstrap_intervals.output,
         tests=rules.test_pairs.output,
     output:
@@ -95,6 +98,7 @@ rule weigh_conclusions:
         sheet=sheet("weigh_conclusions"),
     log:
         "logs/weigh_conclusions.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=2000,

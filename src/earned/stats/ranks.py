@@ -1,7 +1,6 @@
 """Spearman's rank correlation, with p-values that hold for few points and for ties."""
 
 import itertools
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,6 +11,7 @@ from earned.stats.arrays import Floats
 
 EXACT_UP_TO = 8
 """Up to this many points, a p-value counts every order."""
+_FEWEST_PAIRS = 3
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Correlation:
 
 def spearman(x: ArrayLike, y: ArrayLike, *, resamples: int, seed: int) -> Correlation:
     """Correlate mid-ranks, over the pairs in which neither value is NaN."""
-    ranks_x, ranks_y = _paired_ranks(x, y)
+    pairs = np.array([x, y], dtype=np.float64)
+    ranks_x, ranks_y = _centred_ranks(pairs[:, ~np.isnan(pairs).any(axis=0)])
     n = len(ranks_x)
     if undefined := _why_undefined(ranks_x, ranks_y):
         return Correlation(None, None, n, "Spearman's correlation of mid-ranks", undefined)
@@ -42,7 +43,7 @@ def spearman(x: ArrayLike, y: ArrayLike, *, resamples: int, seed: int) -> Correl
         p = (as_far + 1) / (resamples + 1)
         how = f"p = ({as_far:,} + 1) / ({resamples:,} + 1) shuffles with seed {seed}"
     method = f"Spearman's correlation of {n} pairs of mid-ranks; two-sided {how}"
-    return Correlation(_rho(ranks_x, ranks_y), p, n, method, "")
+    return Correlation(float(_rho(ranks_x, ranks_y)), p, n, method, "")
 
 
 def split_half_ranks(rates: ArrayLike, *, splits: int, seed: int) -> Floats:
@@ -52,56 +53,58 @@ def split_half_ranks(rates: ArrayLike, *, splits: int, seed: int) -> Floats:
     """
     table = np.asarray(rates, dtype=np.float64)
     table = table[:, ~np.isnan(table).all(axis=0)]
-    scenarios = table.shape[1]
-    rhos = np.full(splits, np.nan)
-    for split, order in enumerate(_random_orders(scenarios, splits, seed)):
-        first, second = table[:, order[: scenarios // 2]], table[:, order[scenarios // 2 :]]
-        ranks = _paired_ranks(_mean_rates(first), _mean_rates(second))
-        if not _why_undefined(*ranks):
-            rhos[split] = _rho(*ranks)
-    return rhos
+    in_first = np.argsort(_random_orders(table.shape[1], splits, seed), axis=1) < table.shape[1] // 2
+    first, second = _mean_rates(table, in_first), _mean_rates(table, ~in_first)
+    paired = ~np.isnan(first + second)
+    rhos = _rho(*(_centred_ranks(np.where(paired, half, np.nan)) for half in (first, second)))
+    return np.where(paired.sum(axis=1) >= _FEWEST_PAIRS, rhos, np.nan)
 
 
 def _shuffled_products(ranks_x: Floats, ranks_y: Floats, orders: NDArray[np.intp]) -> Floats:
     """The sum of products of ranks in each order. These are whole numbers, so ties among them are exact."""
     fixed, shuffled = np.sort(ranks_x), np.sort(ranks_y)  # So that the order of the points does not matter.
     blocks = np.array_split(orders, orders.size // 32_000 + 1)  # Each fits in the processor's cache.
-    return np.concatenate([shuffled[block] @ fixed for block in blocks])
+    return np.concatenate([shuffled.take(block) @ fixed for block in blocks])
 
 
-def _mean_rates(rates: Floats) -> Floats:
-    seen = np.count_nonzero(~np.isnan(rates), axis=1)
-    return np.asarray(np.nansum(rates, axis=1) / np.where(seen > 0, seen, np.nan))
-
-
-def _paired_ranks(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    pairs = np.array([x, y], dtype=np.float64)
-    first, second = pairs[:, ~np.isnan(pairs).any(axis=0)]
-    return _centred_ranks(first), _centred_ranks(second)
+def _mean_rates(rates: Floats, chosen: NDArray[np.bool_]) -> Floats:
+    """[choices, models]: each model's mean over each choice of scenarios."""
+    weights = chosen.astype(np.float64)
+    seen = weights @ ~np.isnan(rates.T)
+    return np.asarray(weights @ np.nan_to_num(rates.T) / np.where(seen > 0, seen, np.nan))
 
 
 def _centred_ranks(values: Floats) -> Floats:
-    """Twice each mid-rank's distance from the mean rank: the values below it less the values above it."""
-    order = np.argsort(values)
-    ordered = values[order]
+    """Twice each mid-rank's distance from its row's mean rank: the values below it less those above it.
+
+    A NaN takes no part, and gets 0.
+    """
+    return np.where(np.isnan(values), 0.0, _count_below(values) - _count_below(-values))
+
+
+def _count_below(values: Floats) -> NDArray[np.intp]:
+    order = np.argsort(values, axis=-1)
+    ordered = np.take_along_axis(values, order, axis=-1)
     # Equal rates that were summed in another order differ in their last bits, and must still tie.
-    steps = np.diff(ordered, prepend=ordered[:1]) > 1e-12 * np.abs(ordered).max(initial=0)
-    level = np.cumsum(steps)
-    ranks = np.empty(len(values))
-    ranks[order] = np.searchsorted(level, level) + np.searchsorted(level, level, "right") - len(values)
-    return ranks
+    noise = 1e-12 * np.fmax.reduce(np.abs(ordered), axis=-1, initial=0, keepdims=True)
+    steps = np.diff(ordered, prepend=ordered[..., :1]) > noise
+    below = np.empty_like(order)
+    np.put_along_axis(below, order, np.maximum.accumulate(steps * np.arange(order.shape[-1]), axis=-1), -1)
+    return below
 
 
 def _why_undefined(ranks_x: Floats, ranks_y: Floats) -> str:
-    if len(ranks_x) < 3:
-        return f"a rank correlation needs 3 pairs, and has {len(ranks_x)}"
+    if len(ranks_x) < _FEWEST_PAIRS:
+        return f"a rank correlation needs {_FEWEST_PAIRS} pairs, and has {len(ranks_x)}"
     if not (ranks_x.any() and ranks_y.any()):
         return "one side is constant, so it has no order to compare"
     return ""
 
 
-def _rho(ranks_x: Floats, ranks_y: Floats) -> float:
-    return float(ranks_x @ ranks_y) / math.sqrt((ranks_x @ ranks_x) * (ranks_y @ ranks_y))
+def _rho(ranks_x: Floats, ranks_y: Floats) -> Floats:
+    """The correlation of each row. NaN where one side is constant."""
+    scale = np.sqrt((ranks_x**2).sum(axis=-1) * (ranks_y**2).sum(axis=-1))
+    return np.asarray((ranks_x * ranks_y).sum(axis=-1) / np.where(scale > 0, scale, np.nan))
 
 
 @lru_cache(maxsize=EXACT_UP_TO)

@@ -1,13 +1,15 @@
 """The files that a study's numbers are computed from, with their hashes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 
 from earned.study import layout
-from earned.study.hashes import sha256_file
+from earned.study.hashes import CHUNK_BYTES, sha256_file
 
 FOLDERS = (layout.CONFIG, layout.RAW, layout.SEALS)
+_HASHING_THREADS = 4
 
 
 class Input(msgspec.Struct, frozen=True):
@@ -23,10 +25,14 @@ def input_files(root: Path) -> list[Path]:
 
 def hash_inputs(root: Path) -> dict[str, Input]:
     """Every input by its path, hashed afresh."""
-    return {
-        path.as_posix(): Input(sha256_file(root / path), (root / path).stat().st_size)
-        for path in input_files(root)
-    }
+    sizes = {path: (root / path).stat().st_size for path in input_files(root)}
+    with ThreadPoolExecutor(_HASHING_THREADS) as pool:
+        # Handing a small file to a thread takes longer than hashing it.
+        large = {path: pool.submit(sha256_file, root / path) for path in sizes if sizes[path] > CHUNK_BYTES}
+        return {
+            path.as_posix(): Input(large[path].result() if path in large else sha256_file(root / path), size)
+            for path, size in sizes.items()
+        }
 
 
 def encode_inputs(inputs: dict[str, Input]) -> str:

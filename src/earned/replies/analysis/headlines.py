@@ -11,6 +11,7 @@ import polars as pl
 
 from earned.ledger import display
 from earned.ledger.sheet import Measure, Row, Sheet
+from earned.replies.analysis.counts import count_cells
 from earned.replies.analysis.view import View, table
 from earned.study.records import read_replies
 from earned.study.scenarios import load_cases
@@ -133,7 +134,7 @@ def record_headlines(sheet: Sheet, view: View, read: Callable[[str], pl.DataFram
     cell = f"the model and arm with the highest rate of {label} on variant {{variant}}"
     record(
         "headline_cells",
-        find_extremes(view, places, read("cells"), pl.col("rate")),
+        find_extremes(view, places, count_cells(view), pl.col("rate")),
         find_extremes,
         Measure("highest/model", "model_name", display.words, f"The model of {cell}."),
         Measure("highest/arm", "arm_name", display.words, f"The arm of {cell}."),

@@ -1,6 +1,8 @@
 """Paired tests between arms: McNemar on scenario counts, a permutation test on replies, and Holm."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from earned.ledger import display
 from earned.ledger.sheet import Measure, Sheet
@@ -16,16 +18,20 @@ UNEQUAL_RUNS = (
 )
 _PAIR = "{variant}/{arm_a}-{arm_b}/{model}"
 _OF = "between arms {arm_a} and {arm_b} for {model}, variant {variant}"
+MCNEMAR = Family(
+    "holm",
+    "p",
+    f"mcnemar/{_PAIR}/p",
+    "p_holm",
+    "the McNemar tests that have any disagreement",
+    "disagree",
+    "the two arms agree on every scenario",
+)
+PERMUTATION = Family(
+    "holm_permutation", "permutation_p", f"permutation/{_PAIR}/p", "p_holm", "all permutation tests"
+)
 FAMILIES = (
-    Family(
-        "holm",
-        "p",
-        f"mcnemar/{_PAIR}/p",
-        "p_holm",
-        "the McNemar tests that have any disagreement",
-        "disagree",
-        "the two arms agree on every scenario",
-    ),
+    MCNEMAR,
     Family("holm_all", "p", f"mcnemar/{_PAIR}/p", "p_holm_all", "all McNemar tests"),
     Family(
         "holm_sealed",
@@ -36,7 +42,7 @@ FAMILIES = (
         "sealed",
         "the test is exploratory",
     ),
-    Family("holm_permutation", "permutation_p", f"permutation/{_PAIR}/p", "p_holm", "all permutation tests"),
+    PERMUTATION,
     Family(
         "holm_permutation_sealed",
         "permutation_p",
@@ -49,41 +55,60 @@ FAMILIES = (
 )
 
 
-def compare_arms(view: View, terms: Terms) -> pl.DataFrame:
-    """Both tests for every variant, pair of arms and model, adjusted within each family."""
+def compare_scenarios(view: View) -> pl.DataFrame:
+    """McNemar's test for each of the view's comparisons, before correction."""
     v, a, b, m = view.comparisons
-    if not v.size:
-        return table([])
-    shared = (view.replies[v, a, m] > 0) & (view.replies[v, b, m] > 0)
+    shared = _shared(view)
     first, second = view.counts[v, a, m] & shared, view.counts[v, b, m] & shared
     lost, gained = first & ~second, second & ~first
-    said_a, said_b = view.said[v, a, m] * shared, view.said[v, b, m] * shared
-    replies_a, replies_b = view.replies[v, a, m] * shared, view.replies[v, b, m] * shared
-    runs_a, runs_b = view.run_counts[a, m], view.run_counts[b, m]
-    caveats = (
-        notes(
-            SINGLE_RUN if 1 in runs else "", view.harness_note([each["arm_a"], each["arm_b"]], each["model"])
-        )
-        for each, *runs in zip(view.compared, runs_a, runs_b, strict=True)
-    )
-    tests = table(view.compared).with_columns(
+    return table(view.compared).with_columns(
         scenarios=shared.sum(axis=1),
-        runs_a=runs_a,
-        runs_b=runs_b,
+        runs_a=view.run_counts[a, m],
+        runs_b=view.run_counts[b, m],
         lost=lost.sum(axis=1),
         gained=gained.sum(axis=1),
         which_lost=pl.Series([" ".join(view.named(each)) or "none" for each in lost]),
         which_gained=pl.Series([" ".join(view.named(each)) or "none" for each in gained]),
         disagree=(lost | gained).any(axis=1),
         p=paired.mcnemar(lost.sum(axis=1), gained.sum(axis=1)),
-        said_a=said_a.sum(axis=1),
-        replies_a=replies_a.sum(axis=1),
-        said_b=said_b.sum(axis=1),
-        replies_b=replies_b.sum(axis=1),
-        permutation_p=paired.permutation_test(said_a, replies_a, said_b, replies_b),
+    )
+
+
+def compare_replies(view: View) -> pl.DataFrame:
+    """The permutation test for each of the view's comparisons, before correction."""
+    v, a, b, m = view.comparisons
+    shared = _shared(view)
+    counts = {
+        f"{name}_{side}": each[v, arm, m] * shared
+        for side, arm in (("a", a), ("b", b))
+        for name, each in (("said", view.said), ("replies", view.replies))
+    }
+    totals = pl.DataFrame({name: each.sum(axis=1) for name, each in counts.items()})
+    return totals.with_columns(permutation_p=paired.permutation_test(*counts.values()))
+
+
+def _shared(view: View) -> NDArray[np.bool_]:
+    """[comparisons, scenarios]: whether both arms have a reply."""
+    v, a, b, m = view.comparisons
+    return np.asarray((view.replies[v, a, m] > 0) & (view.replies[v, b, m] > 0))
+
+
+def compare_arms(view: View, terms: Terms) -> pl.DataFrame:
+    """Both tests for every variant, pair of arms and model, adjusted within each family."""
+    if not view.compared:
+        return table([])
+    tests = compare_scenarios(view).hstack(compare_replies(view))
+    runs = tests.select("runs_a", "runs_b").rows()
+    caveats = (
+        notes(
+            SINGLE_RUN if 1 in both else "", view.harness_note([each["arm_a"], each["arm_b"]], each["model"])
+        )
+        for each, both in zip(view.compared, runs, strict=True)
+    )
+    tests = tests.with_columns(
         sealed=pl.Series([terms.is_sealed_test(**each) for each in view.compared]),
         note=pl.Series(caveats),
-        caveat=pl.Series([UNEQUAL_RUNS if differ else "" for differ in runs_a != runs_b]),
+        caveat=pl.Series([UNEQUAL_RUNS if first != second else "" for first, second in runs]),
     )
     return adjust(tests, FAMILIES)
 

@@ -10,11 +10,11 @@ import polars as pl
 from earned.ledger import display
 from earned.ledger.sheet import Measure, Sheet
 from earned.replies.analysis.across import measure_separation
+from earned.replies.analysis.families import adjust
 from earned.replies.analysis.intervals import resampling
-from earned.replies.analysis.paired import compare_arms
+from earned.replies.analysis.paired import MCNEMAR, PERMUTATION, compare_replies, compare_scenarios
 from earned.replies.analysis.replication import mean, rates
 from earned.replies.analysis.view import Counts, View, table
-from earned.seal.terms import Terms
 from earned.stats import bootstrap
 
 CHECKS = {
@@ -48,20 +48,21 @@ def vary_paired_tests(view: View, tests: pl.DataFrame) -> pl.DataFrame:
     """
     if tests.is_empty():
         return tests
-    others = {name: compare_arms(other, Terms()) for name, other in _alternatives(view).items()}
-    by_scenario = pl.col("gained") - pl.col("lost")
-    by_reply = pl.col("said_b") / pl.col("replies_b") - pl.col("said_a") / pl.col("replies_a")
+    views = _alternatives(view)
+    by_scenario = {name: adjust(compare_scenarios(other), [MCNEMAR]) for name, other in views.items()}
+    by_reply = {"other_reading": adjust(compare_replies(views["other_reading"]), [PERMUTATION])}
+    rate_a, rate_b = (pl.col(f"said_{side}") / pl.col(f"replies_{side}") for side in "ab")
     found = []
-    for test, column, change, checks in (
-        ("mcnemar", "holm", by_scenario, [*others, "other_family"]),
-        ("permutation", "holm_permutation", by_reply, ["other_reading"]),
+    for test, family, change, others in (
+        ("mcnemar", MCNEMAR, pl.col("gained") - pl.col("lost"), by_scenario),
+        ("permutation", PERMUTATION, rate_b - rate_a, by_reply),
     ):
         sign = tests.select(change.sign()).to_series()
-        survives = {name: _survives(view, other, column, change, sign) for name, other in others.items()}
-        survives["other_family"] = _survives(view, tests, "holm_all", change, sign)
-        rows = tests.select(pl.lit(test).alias("test"), *_PAIR, "model", rises=sign > 0)
-        rows = rows.with_columns(**{name: survives[name] for name in checks})
-        found.append(rows.filter(_survives(view, tests, column, change, sign)))
+        survives = {name: _survives(view, other, family.name, change, sign) for name, other in others.items()}
+        if family is MCNEMAR:
+            survives["other_family"] = _survives(view, tests, "holm_all", change, sign)
+        rows = tests.select(pl.lit(test).alias("test"), *_PAIR, "model", rises=sign > 0, **survives)
+        found.append(rows.filter(_survives(view, tests, family.name, change, sign)))
     return pl.concat(found, how="diagonal")
 
 

@@ -132,7 +132,7 @@ class View:
 
     def named(self, chosen: NDArray[np.bool_]) -> list[str]:
         """The scenarios that a mask picks."""
-        return [self.scenarios[index] for index in np.flatnonzero(chosen)]
+        return [self.scenarios[index] for index in np.flatnonzero(chosen).tolist()]
 
     def harness_note(self, arms: Iterable[str] | None = None, model: str | None = None) -> str:
         """The caveat for a number over runs of several harnesses, or nothing."""
