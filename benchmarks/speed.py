@@ -13,13 +13,14 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import pandas as pd
 import polars as pl
 from speed_studies import Design, make_study, run_writer
-from speed_timing import Cost, earned, measure, median, snakemake
+from speed_timing import Cost, earned, measure, median, medians, snakemake
 
 from earned.ledger.numbers import load_ledger
 from earned.ledger.tables import read_table
@@ -44,9 +45,9 @@ class Options:
     def study(self, design: Design) -> Path:
         root = self.folder / "-".join(f"{name}={value}" for name, value in vars(design).items())
         if not root.is_dir():
-            shutil.rmtree(partial := self.folder / "partial", ignore_errors=True)
-            make_study(partial, design)
-            partial.rename(root)
+            shutil.rmtree(unfinished := self.folder / "partial", ignore_errors=True)
+            make_study(unfinished, design)
+            unfinished.rename(root)
         return root
 
 
@@ -59,10 +60,14 @@ def clean_build(study: Path, *targets: object) -> Cost:
 def decide(options: Options, design: Design, repeats: int) -> tuple[Cost, str]:
     """Parse, classify and gather, and say how much that was."""
     study = options.study(design)
-    cost = median(repeats, lambda: clean_build(study, layout.DECISIONS))
+    cost = median(repeats, partial(clean_build, study, layout.DECISIONS))
+    return cost, amount(study, cost)
+
+
+def amount(study: Path, build: Cost) -> str:
     rows = read_table(study, "runs")["answered"].sum()
     size = sum(path.stat().st_size for path in (study / layout.REPLIES).iterdir())
-    return cost, f"{rows:,} replies, {size / 1e6:,.0f} MB, {jobs(cost, 'parse_replies')} shards"
+    return f"{rows:,} replies, {size / 1e6:,.0f} MB, {jobs(build, 'parse_replies')} shards"
 
 
 def jobs(build: Cost, rule: str) -> int:
@@ -70,12 +75,21 @@ def jobs(build: Cost, rule: str) -> int:
 
 
 def replies(options: Options) -> Results:
-    study, theirs = options.study(Design(options.replies)), options.folder / "pandas.pickle"
-    ours, size = decide(options, Design(options.replies), options.repeats)  # first, so pandas has warm files
-    baseline = measure(sys.executable, HERE / "speed_pandas.py", theirs, cwd=study)
-    yield "decide: pandas", baseline, ""
-    check_same(study, *pd.read_pickle(theirs))
-    yield "decide: earned", ours, f"{size}; same results; {baseline.seconds / ours.seconds:.1f}x as fast"
+    study, pickled = options.study(Design(options.replies)), options.folder / "pandas.pickle"
+    pandas = partial(measure, sys.executable, HERE / "speed_pandas.py", cwd=study)
+    ours, theirs, ours_gathered, theirs_gathered = medians(
+        options.repeats,
+        partial(clean_build, study, "--until", "classify_replies"),  # first, so that pandas has warm files
+        pandas,
+        partial(clean_build, study, layout.DECISIONS),
+        partial(pandas, pickled),
+    )
+    check_same(study, *pd.read_pickle(pickled))
+    yield "parse and classify: pandas", theirs, ""
+    yield "parse and classify: earned", ours, f"{theirs.seconds / ours.seconds:.1f}x as fast"
+    yield "decide: pandas", theirs_gathered, ""
+    lead = f"{theirs_gathered.seconds / ours_gathered.seconds:.1f}x as fast"
+    yield "decide: earned", ours_gathered, f"{amount(study, ours_gathered)}; same results; {lead}"
 
 
 def check_same(study: Path, rows: pd.DataFrame, tally: pd.DataFrame) -> None:
@@ -107,22 +121,35 @@ def tenfold(options: Options) -> Results:
 
 def added_run(options: Options) -> Results:
     design = Design(options.replies)
-    study, run = (
-        options.study(design),
-        replace(design, replies=design.replies + 3 * design.scenarios).runs[-1],
+    study = options.study(design)
+    run = replace(design, replies=design.replies + 3 * design.scenarios).runs[-1]
+    added, lines = study / layout.REPLIES / "00025-added.jsonl", b"".join(run_writer(study)(run))
+
+    def add_run() -> Cost:
+        try:
+            added.write_bytes(lines)
+            return snakemake(study, layout.NUMBERS)
+        finally:
+            added.unlink()
+
+    clean, idle, again, whole = medians(
+        options.repeats,
+        partial(clean_build, study, layout.NUMBERS),
+        partial(snakemake, study, layout.NUMBERS),
+        add_run,
+        partial(clean_build, study),
     )
-    clean = clean_build(study, layout.NUMBERS)
+    yield "whole build: clean", whole, pdf_note(study)
     yield "numbers: clean", clean, f"{len(load_ledger(study)):,} numbers"
-    yield "numbers: nothing to do", snakemake(study, layout.NUMBERS), ""
+    yield "numbers: nothing to do", idle, ""
+    of_whole, of_numbers = again.seconds / whole.seconds, again.seconds / clean.seconds
+    shares = f"{of_whole:.2f} of the whole build, {of_numbers:.2f} of the numbers"
+    yield "numbers: one run added", again, f"shards parsed: {jobs(again, 'parse_replies')}; {shares}"
     yield from explain(options, study, "large")
-    added = study / layout.REPLIES / "added.jsonl"
-    try:
-        added.write_bytes(b"".join(run_writer(study)(run)))
-        again = snakemake(study, layout.NUMBERS)
-    finally:
-        added.unlink()
-    parsed = f"{jobs(again, 'parse_replies')} of {jobs(clean, 'parse_replies')} shards parsed"
-    yield "numbers: one run added", again, f"{parsed}; {again.seconds / clean.seconds:.2f} of the clean build"
+
+
+def pdf_note(study: Path) -> str:
+    return "with the PDF" if any((study / layout.BUILD).glob("*.pdf")) else "WITHOUT the PDF"
 
 
 def explain(options: Options, study: Path, name: str) -> Results:
@@ -138,11 +165,10 @@ def bundled(options: Options) -> Results:
     shutil.rmtree(study, ignore_errors=True)
     start_study(study, example=True)
     clean = clean_build(study)
-    has_pdf = any((study / layout.BUILD).glob("*.pdf"))
-    yield "bundled: clean", clean, "with the PDF" if has_pdf else "WITHOUT the PDF"
+    yield "bundled: clean", clean, pdf_note(study)
     empty.mkdir(exist_ok=True)
     (empty / "Snakefile").write_text("rule all:\n    input: 'Snakefile'\n", encoding="utf-8")
-    floor, idle = (median(2 * options.repeats - 1, lambda at=at: snakemake(at)) for at in (empty, study))
+    floor, idle = medians(2 * options.repeats - 1, partial(snakemake, empty), partial(snakemake, study))
     for build in (floor, idle):
         if "Nothing to be done" not in build.output:
             raise RuntimeError(f"a build with nothing to do ran jobs:\n{build.output}")

@@ -1,9 +1,9 @@
 """The baseline: parse, classify and gather the study in this folder with pandas and `json.loads` per row.
 
-    python benchmarks/speed_pandas.py OUTPUT.pickle
+    python benchmarks/speed_pandas.py [OUTPUT.pickle]
 
-It borrows earned's config, its matching of citations and its removal of copied text, which are plain Python,
-so that neither side is slower for these. It hashes each file, as a build does, but validates no line.
+With no output it stops before gathering. It borrows earned's config, and the plain Python that defines how a
+citation is matched and copied text is removed. It hashes each file, as a build does, but validates no line.
 """
 
 import hashlib
@@ -102,7 +102,8 @@ def gather(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 def main() -> None:
     rows = pd.concat(map(parse, reply_files(Path())), ignore_index=True)
     read = pd.DataFrame(map(classify, rows["reply"].tolist(), rows["case_id"].tolist()), columns=READ)
-    pd.to_pickle(gather(rows.drop(columns="reply").join(read)), sys.argv[1])
+    if sys.argv[1:]:
+        pd.to_pickle(gather(rows.drop(columns="reply").join(read)), sys.argv[1])
 
 
 if __name__ == "__main__":

@@ -59,9 +59,14 @@ def _resident(process: psutil.Process) -> int:
         return 0
 
 
+def medians(repeats: int, *sides: Callable[[], Cost]) -> list[Cost]:
+    """Each side's run with the median time. The sides take turns, so that a slow spell falls on all."""
+    turns = [[side() for side in sides] for _ in range(repeats)]
+    return [sorted(runs, key=lambda cost: cost.seconds)[repeats // 2] for runs in zip(*turns, strict=True)]
+
+
 def median(repeats: int, run: Callable[[], Cost]) -> Cost:
-    """The run with the median time. Of two in the middle, the slower."""
-    return sorted((run() for _ in range(repeats)), key=lambda cost: cost.seconds)[repeats // 2]
+    return medians(repeats, run)[0]
 
 
 def snakemake(study: Path, *targets: object) -> Cost:

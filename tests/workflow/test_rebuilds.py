@@ -118,6 +118,13 @@ def test_a_deleted_log_takes_its_model_out_of_every_result(study):
     assert b"gamma" not in (study / layout.NUMBERS).read_bytes()
 
 
+def test_a_shard_that_is_no_longer_planned_is_deleted(study):
+    shards = sorted((study / layout.SHARDS).iterdir())
+    shutil.copy(shards[0], study / layout.SHARDS / "7.parsed.parquet")
+    build(study, "--force", layout.NUMBERS)
+    assert sorted((study / layout.SHARDS).iterdir()) == shards
+
+
 def test_a_build_elsewhere_that_is_killed_and_resumed_gives_the_same_bytes(built, tmp_path):
     root = make_study(tmp_path / "elsewhere")
     other = os.environ | {"TZ": "Asia/Kathmandu", "LC_ALL": "C", "POLARS_MAX_THREADS": "3"}

@@ -13,17 +13,22 @@ SEALED = [
 ]
 
 
-def judging_stamp(_):
+def judged_sheets(_):
+    """With no prediction to judge, the rule need not wait for the statistics."""
+    may_predict = layout.PREDICTIONS_FILE.exists() or layout.SEALS.exists()
+    return all_sheets("judge_predictions") if may_predict else []
+
+
+def judging_stamp(job):
     scorer = {name: sha256_file(path) for name, path in scorer_files().items()}
-    job = {"scorer": scorer, "sheets": all_sheets("judge_predictions")}
-    return stamp("judge_predictions", *SEALED, job=job)
+    return stamp("judge_predictions", *SEALED, job={"scorer": scorer, "sheets": judged_sheets(job)})
 
 
 rule judge_predictions:
     """Judge each prediction as it was first sealed, and list what changed after sealing."""
     input:
         stamp=judging_stamp,
-        sheets=lambda _: all_sheets("judge_predictions"),
+        sheets=judged_sheets,
     output:
         tables=tables("predictions", "deviations", "seals"),
         totals=tables("prediction_totals", "deviation_totals", "seal_totals"),

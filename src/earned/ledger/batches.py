@@ -10,6 +10,8 @@ from polars.io.plugins import register_io_source
 from earned.study.files import replacing
 
 GROUP_ROWS = 10_000
+TEXT_GROUP_ROWS = 1_000
+"""Polars holds several groups at once, and a reply with its reasoning can be long."""
 BATCH_BYTES = 24 << 20
 
 
@@ -24,7 +26,7 @@ def write_batches(batches: Iterator[pl.DataFrame], path: Path, group_rows: int =
 def read_batches(path: Path, size: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
     """A file's rows in order, as one or more frames of about `size` bytes."""
     scan = pl.scan_parquet(path, glob=False)
-    return regroup(chain([scan.clear().collect()], scan.collect_batches(chunk_size=GROUP_ROWS)), size)
+    return regroup(chain([scan.clear().collect()], scan.collect_batches(chunk_size=TEXT_GROUP_ROWS)), size)
 
 
 def regroup(frames: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:
