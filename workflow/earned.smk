@@ -1,5 +1,8 @@
 # The workflow: raw data -> decisions -> statistics -> ledger -> figures, paper and post.
 
+from earned.study.building import end_on_mistake, hold_build_lock
+from earned.study.shards import remove_other_shards
+
 
 include: "rules/common.smk"
 include: "rules/decisions.smk"
@@ -9,3 +12,12 @@ include: "rules/seal.smk"
 include: "rules/ledger.smk"
 include: "rules/figures.smk"
 include: "rules/publish.smk"
+
+
+onstart:
+    hold_build_lock()
+    remove_other_shards(SHARDS | TRACE_SHARDS)
+
+
+onerror:
+    end_on_mistake()

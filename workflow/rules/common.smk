@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 from earned.study import layout
-from earned.study.building import check_buildable, end_on_mistake, hold_build_lock
+from earned.study.building import check_buildable
 from earned.study.errors import reporting_errors
-from earned.study.shards import remove_other_shards
 from earned.study.stamps import INPUTS_STAMP, Stamps, script_path
 
 gc.freeze()  # Snakemake's modules stay to the end, so searching them for garbage only costs time
@@ -18,15 +17,6 @@ with reporting_errors():
 
 DECISIONS = layout.DECISIONS.as_posix()
 NUMBERS = layout.NUMBERS.as_posix()
-
-
-onstart:
-    hold_build_lock()
-    remove_other_shards(SHARDS | TRACE_SHARDS)
-
-
-onerror:
-    end_on_mistake()
 
 
 def sheet(rule):
