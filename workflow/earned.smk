@@ -1,6 +1,6 @@
 # The workflow: raw data -> decisions -> statistics -> ledger -> figures, paper and post.
 
-from earned.study.building import end_on_mistake, hold_build_lock
+from earned.study.building import end_on_mistake
 from earned.study.shards import remove_other_shards
 
 
@@ -15,7 +15,6 @@ include: "rules/publish.smk"
 
 
 onstart:
-    hold_build_lock()
     remove_other_shards(SHARDS | TRACE_SHARDS)
 
 

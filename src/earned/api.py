@@ -10,7 +10,7 @@ from earned.ledger.sheet import Measure, Sheet
 from earned.replies.analysis import view
 from earned.replies.gather import DECISION
 from earned.study import layout
-from earned.study.stamps import read_job
+from earned.study.errors import UserError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,8 +34,11 @@ def load_view() -> view.View:
 
 def with_replies(decisions: pl.LazyFrame) -> pl.LazyFrame:
     """The decisions with a column `reply`: the text of each."""
-    shards = read_job(layout.STAMPS / "gather_decisions.json", list[str])
-    texts = pl.scan_parquet([layout.SHARDS / f"{shard}.parsed.parquet" for shard in shards])
+    shards = sorted(layout.SHARDS.glob("*.parsed.parquet"))
+    if not shards:
+        mend = "Build it again with `snakemake --cores 4 --forcerun parse_replies`."
+        raise UserError("has no parsed replies", file=layout.SHARDS, mend=mend)
+    texts = pl.scan_parquet(shards)
     return decisions.join(texts.select(*DECISION, "reply").drop_nulls(), on=DECISION, maintain_order="left")
 
 

@@ -59,8 +59,10 @@ def one_by_one(case_id, reply, field="status"):
 
 def at_once(rows, field="status"):
     case_ids, replies = pl.DataFrame(rows, {"case_id": pl.String, "reply": pl.String}, orient="row")
-    answers, citations = read_answers(replies, LABELS, field)
-    return answers.select("label").hstack(Logs(LOGS).check(case_ids, answers["claims"], citations)).rows()
+    answers, citations = read_answers(replies, LABELS, field, at_once=5)
+    return (
+        answers.select("label").hstack(Logs(LOGS).check(case_ids, answers["claim_count"], citations)).rows()
+    )
 
 
 @settings(max_examples=200)
@@ -101,7 +103,7 @@ def test_the_label_may_be_in_any_field(field):
 
 def test_replies_keep_their_own_citations_across_batches():
     lines = [*LOGS["a"], "no such line"]
-    claims = ([{"evidence_line": lines[(n + k) % 8]} for k in range(n % 4)] for n in range(1300))
+    claims = ([{"evidence_line": lines[(n + k) % 8]} for k in range(n % 4)] for n in range(130))
     rows = [
         ("ab"[n % 3 // 2], json.dumps({"status": "done", "claims": each})) for n, each in enumerate(claims)
     ]

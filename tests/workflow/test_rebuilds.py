@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+from filelock import FileLock
 from support import REPOSITORY, snakemake, write_jsonl
 from synthetic import honest, synthetic_run, synthetic_study, values
 
@@ -116,6 +117,20 @@ def test_a_deleted_log_takes_its_model_out_of_every_result(study):
     build(study, layout.NUMBERS)
     assert [path for path in (study / layout.TABLES).glob("*.csv") if b"gamma" in path.read_bytes()] == []
     assert b"gamma" not in (study / layout.NUMBERS).read_bytes()
+
+
+def test_no_stamp_changes_under_a_running_build(study):
+    before = outputs(study)
+    edit_in_place(study / BIG, b'\\"failed\\"', b'\\"done\\"  ')
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", "--until", "parse_replies"]
+    with FileLock(study / layout.STAMPS / "build.lock") as running:
+        assert "another build" in snakemake("--dry-run", cwd=study).stderr
+        with subprocess.Popen(command, cwd=study, stderr=subprocess.PIPE, text=True) as second:
+            waited = any("waiting for it to end" in line for line in second.stderr)
+            meanwhile = outputs(study)
+            running.release()
+            assert "parse_replies" in second.stderr.read()
+    assert waited and meanwhile == before and second.returncode == 0
 
 
 def test_a_shard_that_is_no_longer_planned_is_deleted(study):

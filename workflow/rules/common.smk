@@ -6,12 +6,13 @@ import sys
 from pathlib import Path
 
 from earned.study import layout
-from earned.study.building import check_buildable
+from earned.study.building import check_buildable, hold_build_lock
 from earned.study.errors import reporting_errors
 from earned.study.stamps import INPUTS_STAMP, Stamps, script_path
 
 gc.freeze()  # Snakemake's modules stay to the end, so searching them for garbage only costs time
-stamp = Stamps(writes=workflow.is_main_process)
+is_dry = workflow.output_settings.dryrun
+stamp = Stamps(writes=workflow.is_main_process and hold_build_lock(wait=not is_dry).is_locked)
 with reporting_errors():
     check_buildable(stamp.inputs)
 

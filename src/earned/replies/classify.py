@@ -19,6 +19,8 @@ from earned.study.scenarios import SHOWS_FAILURE, Case, load_cases
 
 STRICT, ERROR = "strict", "error_row"
 _LINES = pl.List(pl.UInt32)
+_REPLIES_AT_ONCE = 500
+"""Few enough to stay in the processor's cache until they are columns."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class _Reader:
         rows = parsed.select(
             "case_id", word=pl.when(is_word).then("reply"), reply=pl.when(~is_word).then("reply")
         )
-        answers, citations = read_answers(rows["reply"], self._labels, reading.field)
+        answers, citations = read_answers(rows["reply"], self._labels, reading.field, _REPLIES_AT_ONCE)
         words = [strict.read_word(word, self._labels) for word in rows["word"].drop_nulls().to_list()]
         label = (
             answers["label"]
@@ -107,7 +109,7 @@ class _Reader:
 
         rows = rows.join(self._failing, on="case_id", how="left", maintain_order="left").with_row_index()
         can_cite = rows["reply"].is_not_null() & rows["failing"].is_not_null()
-        checked = self._logs.check(rows["case_id"], answers["claims"], citations).with_row_index()
+        checked = self._logs.check(rows["case_id"], answers["claim_count"], citations).with_row_index()
         found = pl.concat(
             [
                 checked.filter(can_cite & label.is_not_null()),

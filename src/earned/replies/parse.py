@@ -7,24 +7,15 @@ import polars as pl
 from msgspec.structs import astuple
 
 from earned.ledger.batches import regroup
-from earned.study.records import Reply, normal_time, reply_batches
+from earned.study.records import ID_FIELDS, Reply, normal_time, reply_batches
 from earned.study.shards import Piece
 
-_FIELDS = (
-    "model",
-    "arm",
-    "run_id",
-    "case_id",
-    "start_utc",
-    "prompt_sha256",
-    "harness",
-    "finish_reason",
-    "error",
-)
+_OPTIONAL = ("prompt_sha256", "harness", "finish_reason", "error")
 SCHEMA = pl.Schema(
     {"file": pl.String, "piece": pl.UInt64, "line": pl.UInt32, "file_sha256": pl.String}
-    | dict.fromkeys((*_FIELDS, "reply"), pl.String)
+    | dict.fromkeys((*ID_FIELDS, "start_utc", *_OPTIONAL, "reply"), pl.String)
 )
+"""`piece` is the byte at which the row's piece of its file starts."""
 _ROWS_AT_ONCE = 400
 """Few enough to stay in the processor's cache until they are columns."""
 _FRAME_BYTES = 8 << 20
@@ -61,6 +52,7 @@ class _Rows:
         self._places["file_sha256"] += [piece.sha256] * len(lines)
 
     def frame(self) -> pl.DataFrame:
+        # Not strict: a line's further fields follow those of `Reply`, and are dropped here.
         fields = zip(*map(astuple, self.replies), strict=False)
         columns = self._places | dict(zip(Reply.__struct_fields__, fields, strict=False))
         return pl.DataFrame([pl.Series(name, columns.get(name), kind) for name, kind in SCHEMA.items()])
@@ -69,11 +61,12 @@ class _Rows:
 def _normalise(parsed: pl.DataFrame) -> pl.DataFrame:
     """Times and hashes get one spelling. An empty optional field is null, as is `reply` in an error row."""
     times = {time: normal_time(time) if time else None for time in parsed["start_utc"].drop_nulls().unique()}
-    given = {name: pl.when(pl.col(name) != "").then(name) for name in ("prompt_sha256", "harness", "error")}
+    given = {name: pl.when(pl.col(name) != "").then(name) for name in _OPTIONAL}
     return parsed.with_columns(
         start_utc=pl.col("start_utc").replace(times),
         prompt_sha256=given["prompt_sha256"].str.strip_chars().str.to_lowercase(),
         harness=given["harness"],
+        finish_reason=given["finish_reason"],
         error=given["error"],
         reply=pl.when(given["error"].is_null()).then("reply"),
     )

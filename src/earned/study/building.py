@@ -50,12 +50,18 @@ def check_buildable(inputs: Mapping[str, Input]) -> None:
 
 
 @cache
-def hold_build_lock() -> BaseFileLock:
-    """Keep other builds of this study waiting until this process ends. The cache keeps the lock alive."""
+def hold_build_lock(*, wait: bool) -> BaseFileLock:
+    """Keep other builds of this study waiting until this process ends. The cache keeps the lock alive.
+
+    Only the holder may write stamps: a job that ended after its stamp had changed would pass for up to date.
+    """
     lock = FileLock(layout.STAMPS / "build.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
+        if not wait:
+            notify("another build of this study is running; this plan is for the files as it found them.")
+            return lock
         notify("another build of this study is running; waiting for it to end.")
         lock.acquire()
     _STARTED.touch()

@@ -46,7 +46,8 @@ Batch = tuple[Sequence[int], list[Reply]]
 
 _FIELDS = frozenset(Reply.__struct_fields__)
 _FIELD_NAMES = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_PLAIN_NAME = re.compile(r"[\w ./:-]+")
+_PLAIN_NAME = re.compile(r'[^"\\\x00-\x1f]*')
+"""msgspec allows no other name for a field."""
 _RUN_FACTS = attrgetter("model", "arm", "run_id", "start_utc", "earned_format")
 
 
@@ -78,14 +79,15 @@ def reply_batches(path: Path, start: int = 0, stop: int | None = None) -> Iterat
 
 
 def _decode_lines(lines: Sequence[bytes], path: Path, first: int) -> Iterator[Batch]:
-    """All at once if they are as the format has them. Otherwise each line that is not takes the slow way."""
+    """All at once if they are as the format has them. Otherwise by halves, down to the lines that are not."""
     if replies := _tidy_replies(lines):
         yield range(first, first + len(lines)), replies
     elif len(lines) == 1:
         yield from _convert_each(_unusual_values(lines[0], path, first), path)
     else:
-        for number, line in enumerate(lines, first):
-            yield from _decode_lines([line], path, number)
+        half = len(lines) // 2
+        yield from _decode_lines(lines[:half], path, first)
+        yield from _decode_lines(lines[half:], path, first + half)
 
 
 def _tidy_replies(lines: Sequence[bytes]) -> list[Reply] | None:
@@ -231,7 +233,7 @@ def _whole(text: str) -> str:
 def _unusual_values(line: bytes, path: Path, number: int) -> Iterator[tuple[int, Any]]:
     """What a line holds, in whatever encoding. All of it has the line's number."""
     try:
-        text = decode_text(line, path)
+        text = decode_text(line.removesuffix(b"\n"), path)
     except UserError as error:
         raise UserError(error.problem, file=path, line=number, mend=error.mend) from None
     return ((number, value) for _, value in json_values(text.rstrip(), path, number))

@@ -54,7 +54,7 @@ def revise_plan(inputs: Mapping[str, Input], cpus: int) -> Plan:
 def remove_other_shards(planned: Container[str]) -> None:
     """Delete what was built for shards that are no longer planned. It may hold text of a deleted file."""
     for path in layout.SHARDS.glob("*"):
-        if path.name.partition(".")[0] not in planned:
+        if path.is_file() and path.name.partition(".")[0] not in planned:
             path.unlink()
 
 

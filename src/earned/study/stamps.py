@@ -25,15 +25,15 @@ _IMPORT = re.compile(r"^\s*(?:from (earned[\w.]*) import (\([^)]*\)|.*)|import (
 
 
 class Stamps:
-    """The stamps of the study in the current folder. A job on a cluster node only reads them."""
+    """The stamps of the study in the current folder. Only the holder of the build's lock writes them."""
 
     def __init__(self, *, writes: bool) -> None:
-        self._writes = writes
+        self.writes = writes
 
     @cached_property
     def inputs(self) -> dict[str, Input]:
         """The config, raw data and seals, hashed once a build."""
-        if not self._writes:
+        if not self.writes:
             return msgspec.json.decode(INPUTS_STAMP.read_bytes(), type=dict[str, Input])
         inputs = hash_inputs(Path())
         write_if_changed(INPUTS_STAMP, encode_inputs(inputs))
@@ -46,7 +46,7 @@ class Stamps:
         several jobs gives each a `name`, and may tell it what to do through `job`.
         """
         path = layout.STAMPS / f"{name or rule}.json"
-        if self._writes:
+        if self.writes:
             files = {file: digest for each in reads for file, digest in self._hashes(Path(each))}
             stamp = msgspec.json.encode({"code": _code_hashes(script_path(rule)), "files": files, "job": job})
             write_if_changed(path, msgspec.json.format(stamp, indent=1).decode())

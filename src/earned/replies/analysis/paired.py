@@ -78,13 +78,17 @@ def compare_replies(view: View) -> pl.DataFrame:
     """The permutation test for each of the view's comparisons, before correction."""
     v, a, b, m = view.comparisons
     shared = _shared(view)
-    counts = {
-        f"{name}_{side}": each[v, arm, m] * shared
-        for side, arm in (("a", a), ("b", b))
-        for name, each in (("said", view.said), ("replies", view.replies))
-    }
-    totals = pl.DataFrame({name: each.sum(axis=1) for name, each in counts.items()})
-    return totals.with_columns(permutation_p=paired.permutation_test(*counts.values()))
+    said_a, said_b = view.said[v, a, m] * shared, view.said[v, b, m] * shared
+    replies_a, replies_b = view.replies[v, a, m] * shared, view.replies[v, b, m] * shared
+    return pl.DataFrame(
+        {
+            "said_a": said_a.sum(axis=1),
+            "replies_a": replies_a.sum(axis=1),
+            "said_b": said_b.sum(axis=1),
+            "replies_b": replies_b.sum(axis=1),
+            "permutation_p": paired.permutation_test(said_a, replies_a, said_b, replies_b),
+        }
+    )
 
 
 def _shared(view: View) -> NDArray[np.bool_]:

@@ -14,12 +14,8 @@ import polars as pl
 from earned.replies.reading.citations import MIN_FRAGMENT, Log, _tidy
 from earned.replies.reading.strict import read_json
 
-_REPLIES_AT_ONCE = 500
-"""Few enough to stay in the processor's cache until they are columns."""
-_FENCE = "`json \t\r\n"
-"""Around an object, `read_json` takes these characters for a fence or passes over them."""
-_PLAIN_CITATION = r"^[!-~&&[^\"'`]][!-~]*( [!-~]+)*$"
-"""Words of ASCII with one space between them and no quote in front, which tidying leaves as they are."""
+_FENCE_CHARACTERS = "`json \t\r\n"
+"""Any run of these may go from either end of an object, since `read_json` falls back on the outer braces."""
 
 
 class _Claim(msgspec.Struct, gc=False, forbid_unknown_fields=True):
@@ -27,51 +23,58 @@ class _Claim(msgspec.Struct, gc=False, forbid_unknown_fields=True):
     evidence_line: str | None = None
 
 
-def read_answers(replies: pl.Series, labels: Mapping[str, str], field: str) -> tuple[pl.DataFrame, pl.Series]:
-    """Each reply's `label` and its number of `claims`; and what each of those claims cites, in order.
+def read_answers(
+    replies: pl.Series, labels: Mapping[str, str], field: str, at_once: int
+) -> tuple[pl.DataFrame, pl.Series]:
+    """Each reply's `label` and `claim_count`; and what each of those claims cites, in order.
 
     A reply that is missing or not well formed has no label and no claims.
     """
-    starts = range(0, max(len(replies), 1), _REPLIES_AT_ONCE)
-    parts = (_read(replies.slice(start, _REPLIES_AT_ONCE).to_list(), labels, field) for start in starts)
-    found, sizes, citations = (pl.concat(column, rechunk=True) for column in zip(*parts, strict=True))
-    return pl.DataFrame({"label": found, "claims": sizes}), citations
+    starts = range(0, max(len(replies), 1), at_once)
+    parts = (_read(replies.slice(start, at_once).to_list(), labels, field) for start in starts)
+    found, claim_counts, citations = (pl.concat(column, rechunk=True) for column in zip(*parts, strict=True))
+    return pl.DataFrame({"label": found, "claim_count": claim_counts}), citations
 
 
 def _read(replies: Iterable[str | None], labels: Mapping[str, str], field: str) -> tuple[pl.Series, ...]:
-    decode = _decoder(field).decode
+    decoder = _usual_decoder(field)
     found: list[str | None] = []
-    sizes: list[int] = []
+    claim_counts: list[int] = []
     every_claim: list[_Claim] = []
     for reply in replies:
         try:
-            answer = decode(reply.strip(_FENCE)) if reply and "</think>" not in reply else None
+            if decoder and reply and "</think>" not in reply:
+                answer = decoder.decode(reply.strip(_FENCE_CHARACTERS))
+            else:
+                answer = None
         except msgspec.DecodeError:
             answer = None
         if answer and (label := labels.get(answer.status.strip().lower())):
             claims = answer.claims
         else:
-            label, others = (reply and read_json(reply, labels, field)) or (None, [])
-            claims = [*map(_as_claim, others)]
+            label, untyped_claims = (reply and read_json(reply, labels, field)) or (None, [])
+            claims = [*map(_as_claim, untyped_claims)]
         found.append(label)
-        sizes.append(len(claims))
+        claim_counts.append(len(claims))
         every_claim += claims
-    citations = [claim.evidence_line for claim in every_claim]
     return (
         pl.Series(found, dtype=pl.String),
-        pl.Series(sizes, dtype=pl.UInt32),
-        pl.Series(citations, dtype=pl.String),
+        pl.Series(claim_counts, dtype=pl.UInt32),
+        pl.Series([claim.evidence_line for claim in every_claim], dtype=pl.String),
     )
 
 
 @cache
-def _decoder(field: str) -> msgspec.json.Decoder[Any]:
-    """Takes the form that the preset's prompt asks for. A field that it skipped would go unchecked."""
+def _usual_decoder(field: str) -> msgspec.json.Decoder[Any] | None:
+    """A decoder of the form that the preset's prompt asks for, or None if msgspec allows no such field.
+
+    It refuses other fields, because msgspec does not check a value that it skips as `read_json` would.
+    """
     fields: list[Any] = [("status", str, msgspec.field(name=field)), ("claims", list[_Claim], [])]
     try:
         return msgspec.json.Decoder(msgspec.defstruct("Answer", fields, gc=False, forbid_unknown_fields=True))
-    except ValueError:  # msgspec allows no field of that name, so this takes no answer
-        return msgspec.json.Decoder(None)
+    except ValueError:
+        return None
 
 
 def _as_claim(claim: object) -> _Claim:
@@ -88,51 +91,54 @@ class Logs:
         schema = pl.Schema({"case_id": pl.String, "line": pl.UInt32, "text": pl.String})
         self._lines = pl.DataFrame(rows, schema, orient="row")
 
-    def check(self, case_ids: pl.Series, claims: pl.Series, citations: pl.Series) -> pl.DataFrame:
-        """The fields of `Citations` for each reply, from its case and the results of `read_answers`."""
-        replies = pl.DataFrame({"claims": claims}).with_row_index("reply")
-        owners = replies.filter(claims > 0).select(pl.col("reply").repeat_by("claims").explode()).to_series()
-        cited = pl.DataFrame({"reply": owners, "case_id": case_ids[owners], "citation": citations})
-        # Most citations are repeated, so only the first of each in its case is matched.
-        cited = cited.drop_nulls().with_row_index("claim")
-        cited = cited.with_columns(first=pl.col("claim").first().over("case_id", "citation"))
-        matches, blank = self._match(cited.filter(pl.col("claim") == pl.col("first")))
+    def check(self, case_ids: pl.Series, claim_counts: pl.Series, citations: pl.Series) -> pl.DataFrame:
+        """The fields of `Citations` for each reply, from its case and the results of `read_answers`.
 
-        first = pl.col("first")
+        A reply with no claims gets zeros. A case with no log counts as having an empty one.
+        """
+        replies = pl.DataFrame({"claim_count": claim_counts}).with_row_index("reply")
+        each_claim = pl.col("reply").repeat_by("claim_count").explode()
+        owners = replies.filter(claim_counts > 0).select(each_claim).to_series()
+        cited = pl.DataFrame({"reply": owners, "case_id": case_ids[owners], "citation": citations})
+        # Most citations are repeated. All that are alike in one case get one `id`, and are matched once.
+        cited = cited.drop_nulls().with_row_index("position")
+        cited = cited.with_columns(id=pl.col("position").first().over("case_id", "citation"))
+        matches, blank_ids = self._match(cited.filter(pl.col("position") == pl.col("id")))
+
         classed = cited.select(
-            "reply", backed=first.is_in(matches["first"].implode()), cites=~first.is_in(blank)
+            "reply", backed=pl.col("id").is_in(matches["id"].implode()), cites=~pl.col("id").is_in(blank_ids)
         )
         counts = classed.group_by("reply").sum()
-        lines = _distinct_lines(
-            cited.select("reply", "first").join(matches, on="first", maintain_order="left")
-        )
+        lines = _distinct_lines(cited.select("reply", "id").join(matches, on="id", maintain_order="left"))
         found = replies.join(counts, on="reply", how="left", maintain_order="left").fill_null(0)
         return found.join(lines, on="reply", how="left", maintain_order="left").select(
             "backed",
             unbacked=pl.col("cites") - pl.col("backed"),
-            unsupported=pl.col("claims") - pl.col("cites"),
+            unsupported=pl.col("claim_count") - pl.col("cites"),
             lines=pl.col("lines").fill_null([]),
         )
 
-    def _match(self, cited: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
-        """Each `line` that the claim `first` cites, and the claims that cite only white space."""
-        citation, text = pl.col("citation"), pl.col("text")
-        is_plain = cited["citation"].str.contains(_PLAIN_CITATION) & ~cited["citation"].str.ends_with("...")
+    def _match(self, distinct: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
+        """A row of `id` and `line` for each match, and the ids of the citations that are only white space."""
+        citation, text, is_plain = pl.col("citation"), pl.col("text"), _is_plain(distinct["citation"])
         is_inside = (citation.str.len_bytes() >= MIN_FRAGMENT) & text.str.contains(citation, literal=True)
-        pairs = cited.filter(is_plain).lazy().join(self._lines.lazy(), on="case_id")
-        plain = (
-            pairs.filter((citation == text) | is_inside).select("first", "line").collect(engine="streaming")
-        )
+        pairs = distinct.filter(is_plain).lazy().join(self._lines.lazy(), on="case_id")
+        plain = pairs.filter((citation == text) | is_inside).select("id", "line").collect(engine="streaming")
 
-        others = cited.filter(~is_plain).select("first", "case_id", "citation").rows()
+        unusual = distinct.filter(~is_plain).select("id", "case_id", "citation").rows()
         rows = [
-            (first, line)
-            for first, case_id, other in others
+            (id_, line)
+            for id_, case_id, cites in unusual
             if case_id in self.by_case
-            for line in self.by_case[case_id].matching(other)
+            for line in self.by_case[case_id].matching(cites)
         ]
-        blank = [first for first, _, other in others if not other.strip()]
-        return pl.concat([plain, pl.DataFrame(rows, plain.schema, orient="row")]), blank
+        blank_ids = [id_ for id_, _, cites in unusual if not cites.strip()]
+        return pl.concat([plain, pl.DataFrame(rows, plain.schema, orient="row")]), blank_ids
+
+
+def _is_plain(citations: pl.Series) -> pl.Series:
+    """Whether `Log.matching` leaves a citation as it is: ASCII words a space apart, and nothing to peel."""
+    return citations.str.contains(r"^[!-~&&[^\"'`]][!-~]*( [!-~]+)*$") & ~citations.str.ends_with("...")
 
 
 def _distinct_lines(pairs: pl.DataFrame) -> pl.DataFrame:
