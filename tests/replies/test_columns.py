@@ -1,6 +1,7 @@
 """Reading many replies at once gives what the definitions give for each. The replies are synthetic."""
 
 import json
+from itertools import combinations, product
 
 import polars as pl
 import pytest
@@ -30,7 +31,9 @@ def joined(*parts):
     return st.lists(st.sampled_from(parts), max_size=3).map("".join)
 
 
-EDGES = joined(" ", "\n", "\x1c", "\xa0", '"', "'", "`", "\u201c", "...", "\u2026", ".", "x")
+MARKS = ("", " ", "\n", "\x1c", "\xa0", '"', "'", "`", "\u201c", "...", "\u2026", ".", "x")
+WRAPPERS = ("", "```", "json", "\n", " ", "`", "{", "}", "[", "]", "<think>", "</think>", "So:", "\ufeff")
+EDGES, WRAPPING = joined(*MARKS), joined(*WRAPPERS)
 FRAGMENTS = st.builds(
     lambda line, start, cut: line[start : len(line) - cut],
     st.sampled_from([*LOGS["a"], *LOGS["b"], 'it\'s "done"']),
@@ -47,7 +50,6 @@ ODD_ANSWERS = st.fixed_dictionaries(
     {},
     optional={"status": STATUSES | ODD, "claims": ODD | st.lists(CLAIMS | ODD_CLAIMS, max_size=4), "x": ODD},
 )
-WRAPPING = joined("```", "json", "\n", " ", "`", "{", "}", "[", "]", "<think>", "</think>", "So:", "\ufeff")
 TEXTS = (ANSWERS | ODD_ANSWERS).map(json.dumps)
 REPLIES = st.none() | TEXTS | st.tuples(WRAPPING, TEXTS, WRAPPING).map("".join)
 
@@ -72,6 +74,19 @@ def test_any_replies_get_the_labels_and_citations_of_the_definitions(rows):
     assert at_once(rows) == [one_by_one(*row) for row in rows]
 
 
+def test_so_does_every_part_of_a_line_and_every_line_between_marks():
+    parts = [line[start:stop] for line in LOGS["a"] for start, stop in combinations(range(len(line) + 1), 2)]
+    marked = map("".join, product(MARKS, LOGS["a"], MARKS))
+    answers = ({"status": "done", "claims": [{"evidence_line": each}]} for each in (*parts, *marked))
+    rows = [("a", json.dumps(answer)) for answer in answers]
+    assert at_once(rows) == [one_by_one(*row) for row in rows]
+
+
+def test_so_does_an_answer_in_any_wrapping():
+    rows = [("a", "".join(parts)) for parts in product(WRAPPERS, WRAPPERS, ['{"status": "done"}'], WRAPPERS)]
+    assert at_once(rows) == [one_by_one(*row) for row in rows]
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -87,6 +102,7 @@ def test_any_replies_get_the_labels_and_citations_of_the_definitions(rows):
         '```{"status": "done"}```',
         '```json {"status":\n"done"}\n```',
         '```\n\n{"status": "done"}null',
+        '{"status": "done", "claims": [{"claim": "<think>"}, {"claim": "</think>"}]}',
         "null",
     ],
     ids=lambda reply: reply[:60],
