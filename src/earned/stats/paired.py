@@ -2,8 +2,7 @@
 
 import math
 from collections import Counter
-from functools import lru_cache, reduce
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,44 +42,28 @@ def _permutation_p(successes_a: Counts, trials_a: Counts, successes_b: Counts, t
     mixed = shared & (successes > 0) & (successes < trials)  # Elsewhere every shuffle gives the same table.
     successes, trials, drawn = successes[mixed], trials[mixed], trials_b[mixed]
 
+    null = np.ones(1)
     margins = Counter(zip(trials.tolist(), successes.tolist(), drawn.tolist(), strict=True))
-    sums = (_hypergeometric_sum(*margin, scenarios) for margin, scenarios in sorted(margins.items()))
-    least, chances = reduce(_add, sums, _Distribution(0, np.ones(1)))
+    for margin, scenarios in sorted(margins.items()):
+        null = np.convolve(null, _hypergeometric_sum(*margin, scenarios))
 
-    expected = math.fsum((successes * drawn / trials).tolist())
-    distance = np.abs(np.arange(least, least + len(chances)) - expected)
-    as_far = distance >= abs(successes_b[mixed].sum() - expected) - 1e-9
-    return 1.0 if as_far.all() else min(max(float(chances[as_far].sum()), _SMALLEST_P), 1.0)
-
-
-class _Distribution(NamedTuple):
-    """The chance of each count from `least` on."""
-
-    least: int
-    chances: Floats
+    distance = np.abs(np.arange(len(null)) - math.fsum(successes * drawn / trials))
+    as_far = distance >= distance[successes_b[mixed].sum()] - 1e-9
+    return 1.0 if as_far[null > 0].all() else min(max(float(null[as_far].sum()), _SMALLEST_P), 1.0)
 
 
 @lru_cache(maxsize=8192)
-def _hypergeometric_sum(trials: int, successes: int, drawn: int, scenarios: int) -> _Distribution:
+def _hypergeometric_sum(trials: int, successes: int, drawn: int, scenarios: int) -> Floats:
     """The distribution of the successes drawn, summed over scenarios that have the same margins."""
     if scenarios == 1:
-        total, least = math.comb(trials, drawn), max(successes + drawn - trials, 0)
-        ways = (_ways(trials, successes, drawn, hits) for hits in range(least, min(successes, drawn) + 1))
-        return _Distribution(least, np.array([count / total for count in ways]))
+        total = math.comb(trials, drawn)
+        ways = (_ways(trials, successes, drawn, hits) for hits in range(min(successes, drawn) + 1))
+        return np.array([count / total for count in ways])
     half = scenarios // 2
-    return _add(
+    return np.convolve(
         _hypergeometric_sum(trials, successes, drawn, half),
         _hypergeometric_sum(trials, successes, drawn, scenarios - half),
     )
-
-
-def _add(first: _Distribution, second: _Distribution) -> _Distribution:
-    """The sum of two counts. Its far ends underflow to 0 in a large study, and are not carried along."""
-    least, chances = first.least + second.least, np.convolve(first.chances, second.chances)
-    if chances[0] and chances[-1]:
-        return _Distribution(least, chances)
-    [possible] = chances.nonzero()
-    return _Distribution(least + int(possible[0]), chances[possible[0] : possible[-1] + 1])
 
 
 def _ways(trials: int, successes: int, drawn: int, hits: int) -> int:
