@@ -60,10 +60,6 @@ class Ledger(Mapping[str, Number]):
     def __getitem__(self, key: str) -> Number:
         return _DECODER.decode(self._raw[key])
 
-    def encoded(self) -> Mapping[str, msgspec.Raw]:
-        """Each number as the file has it."""
-        return self._raw
-
     def __contains__(self, key: object) -> bool:
         return key in self._raw
 
@@ -88,7 +84,7 @@ def load_ledger(root: Path) -> Ledger:
         raise UserError("is damaged", file=path, mend=f"Delete it. {mend}") from None
 
 
-def write_numbers(path: Path, numbers: Mapping[str, Number | msgspec.Raw]) -> None:
+def write_numbers(path: Path, numbers: Mapping[str, Number]) -> None:
     """Write numbers in the order of their keys, one a line."""
     encode = msgspec.json.encode
     lines = (b"\n%b: %b" % (encode(key), encode(numbers[key])) for key in sorted(numbers))
