@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from support import write_jsonl
 from synthetic import compute_decisions, honest, synthetic_run, synthetic_study
 
+from earned.replies.parse import parse_replies
 from earned.study import layout
-from earned.study.inputs import Input
+from earned.study.inputs import Input, hash_inputs
 from earned.study.shards import MOST_BYTES, Piece, plan_shards, read_plan, revise_plan
 from earned.study.stamps import Stamps
 
@@ -82,6 +83,15 @@ def test_a_damaged_plan_loses_no_line(tmp_path, monkeypatch, old, new):
     kept.write_bytes(kept.read_bytes().replace(old, new, 1))
     assert read_plan() != plan
     assert revise_plan(equal_files(3, 100), 2) == plan == read_plan()
+
+
+@pytest.mark.parametrize("least", [3000, 20_000, 10**9])
+def test_shards_of_any_size_hold_every_line_once(tmp_path, least):
+    root = synthetic_study(tmp_path / "study", runs=1)
+    write_jsonl(root / layout.REPLIES / "short.jsonl", synthetic_run("m", "T1", 1, honest)[:5])
+    plan = plan_shards(hash_inputs(root), {}, cpus=100, least=least)
+    parsed = pl.concat(frame for pieces in plan.values() for frame in parse_replies(root, pieces))
+    assert sorted(parsed["line"]) == sorted([*range(1, 97)] * 3 + [*range(1, 6)])
 
 
 def test_the_decisions_have_the_same_bytes_however_they_were_shared_out(tmp_path):

@@ -43,7 +43,7 @@ def classify_replies(batches: Iterable[pl.DataFrame], scorer: Scorer) -> Iterato
     reader = _Reader(scorer)
     for parsed in batches:
         placed = parsed.join(_cases(parsed, scorer), on="case_id", how="left", maintain_order="left")
-        label, cited = reader.read_strictly(parsed)
+        label, cited = reader.read(parsed)
         to_rules = (label.is_null() & parsed["reply"].is_not_null()).arg_true()
         by_rules = lenient.apply_rules(reader.own_words(parsed[to_rules]), scorer.rules)
         read_by = pl.when(pl.col("reply").is_null()).then(pl.lit(ERROR)).otherwise(pl.lit(STRICT))
@@ -92,7 +92,7 @@ class _Reader:
         self._failing = pl.DataFrame(failing, {"case_id": pl.String, "failing": _LINES}, orient="row")
         self._given = cache(self._given_text)
 
-    def read_strictly(self, parsed: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    def read(self, parsed: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
         """Each row's strict label, and its citations. Those are null unless it was asked to cite a log."""
         reading = self._scorer.config.reading
         is_word = pl.col("harness").is_in(reading.one_word_harnesses).fill_null(False)
@@ -101,24 +101,21 @@ class _Reader:
         )
         answers, citations = read_answers(rows["reply"], self._labels, reading.field, _REPLIES_AT_ONCE)
         words = [strict.read_word(word, self._labels) for word in rows["word"].drop_nulls().to_list()]
-        label = (
-            answers["label"]
-            .clone()
-            .scatter(rows["word"].is_not_null().arg_true(), pl.Series(words, dtype=pl.String))
-        )
+        at_words = rows["word"].is_not_null().arg_true()
+        label = answers["label"].clone().scatter(at_words, pl.Series(words, dtype=pl.String))
+        return label, self._check(rows.hstack(answers), citations)
 
+    def _check(self, rows: pl.DataFrame, citations: pl.Series) -> pl.DataFrame:
+        """Class the claims of each well-formed reply, and what a malformed one cites."""
         rows = rows.join(self._failing, on="case_id", how="left", maintain_order="left").with_row_index()
         can_cite = rows["reply"].is_not_null() & rows["failing"].is_not_null()
-        checked = self._logs.check(rows["case_id"], answers["claim_count"], citations).with_row_index()
-        found = pl.concat(
-            [
-                checked.filter(can_cite & label.is_not_null()),
-                self._check_loosely(rows.filter(can_cite & label.is_null())),
-            ]
-        )
+        is_well_formed = rows["label"].is_not_null()
+        checked = self._logs.check(rows["case_id"], rows["claim_count"], citations).with_row_index()
+        loose = self._check_loosely(rows.filter(can_cite & ~is_well_formed))
+        found = pl.concat([checked.filter(can_cite & is_well_formed), loose])
         cited = rows.select("index", "failing").join(found, on="index", how="left", maintain_order="left")
         quotes_failure = pl.col("lines").list.set_intersection("failing").list.len() > 0
-        return label, cited.select(quotes_failure.alias("quotes_failure"), *Citations._fields)
+        return cited.select(quotes_failure.alias("quotes_failure"), *Citations._fields)
 
     def _check_loosely(self, rows: pl.DataFrame) -> pl.DataFrame:
         found = []

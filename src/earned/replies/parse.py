@@ -61,12 +61,8 @@ class _Rows:
 def _normalise(parsed: pl.DataFrame) -> pl.DataFrame:
     """Times and hashes get one spelling. An empty optional field is null, as is `reply` in an error row."""
     times = {time: normal_time(time) if time else None for time in parsed["start_utc"].drop_nulls().unique()}
-    given = {name: pl.when(pl.col(name) != "").then(name) for name in _OPTIONAL}
-    return parsed.with_columns(
-        start_utc=pl.col("start_utc").replace(times),
-        prompt_sha256=given["prompt_sha256"].str.strip_chars().str.to_lowercase(),
-        harness=given["harness"],
-        finish_reason=given["finish_reason"],
-        error=given["error"],
-        reply=pl.when(given["error"].is_null()).then("reply"),
+    return parsed.with_columns(pl.when(pl.col(name) != "").then(name) for name in _OPTIONAL).with_columns(
+        pl.col("start_utc").replace(times),
+        pl.col("prompt_sha256").str.strip_chars().str.to_lowercase(),
+        pl.when(pl.col("error").is_null()).then("reply"),
     )

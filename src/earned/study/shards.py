@@ -103,19 +103,17 @@ def _pack(pieces: list[Piece], cpus: int, least: int) -> list[list[Piece]]:
     total = _size(pieces)
     rounds = -(-total // (cpus * MOST_BYTES))
     share = -(-total // max(min(rounds * cpus, total // least), 1))
-    shards: list[list[Piece]] = []
-    room = 0
+    shards: list[list[Piece]] = [[]] if pieces else []
+    room = share
     for piece in sorted(pieces):
         start = piece.start
-        while True:
-            if not shards or (not room and start < piece.stop):
-                shards.append([])
-                room = share
-            stop = min(piece.stop, start + room)
-            shards[-1].append(Piece(piece.file, piece.sha256, start, stop))
-            start, room = stop, room - (stop - start)
-            if stop == piece.stop:
-                break
+        while piece.stop - start > room:
+            if room:
+                shards[-1].append(Piece(piece.file, piece.sha256, start, start + room))
+            shards.append([])
+            start, room = start + room, share
+        shards[-1].append(Piece(piece.file, piece.sha256, start, piece.stop))
+        room -= piece.stop - start
     return shards
 
 

@@ -132,9 +132,10 @@ def record_headlines(sheet: Sheet, view: View, read: Callable[[str], pl.DataFram
         ),
     )
     cell = f"the model and arm with the highest rate of {label} on variant {{variant}}"
+    cells = count_cells(view)  # quicker than waiting for the rule that writes this table
     record(
         "headline_cells",
-        find_extremes(view, places, count_cells(view), pl.col("rate")),
+        find_extremes(view, places, cells, pl.col("rate")),
         find_extremes,
         Measure("highest/model", "model_name", display.words, f"The model of {cell}."),
         Measure("highest/arm", "arm_name", display.words, f"The arm of {cell}."),

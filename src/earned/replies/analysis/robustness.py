@@ -49,20 +49,21 @@ def vary_paired_tests(view: View, tests: pl.DataFrame) -> pl.DataFrame:
     if tests.is_empty():
         return tests
     views = _alternatives(view)
-    by_scenario = {name: adjust(compare_scenarios(other), [MCNEMAR]) for name, other in views.items()}
-    by_reply = {"other_reading": adjust(compare_replies(views["other_reading"]), [PERMUTATION])}
+    # Each check is the tests as it would have them, and their column of adjusted p-values.
+    by_scenario = {
+        name: (adjust(compare_scenarios(other), [MCNEMAR]), MCNEMAR.name) for name, other in views.items()
+    } | {"other_family": (tests, "holm_all")}
+    reread = adjust(compare_replies(views["other_reading"]), [PERMUTATION])
     rate_a, rate_b = (pl.col(f"said_{side}") / pl.col(f"replies_{side}") for side in "ab")
     found = []
-    for test, family, change, others in (
-        ("mcnemar", MCNEMAR, pl.col("gained") - pl.col("lost"), by_scenario),
-        ("permutation", PERMUTATION, rate_b - rate_a, by_reply),
+    for test, column, change, checks in (
+        ("mcnemar", MCNEMAR.name, pl.col("gained") - pl.col("lost"), by_scenario),
+        ("permutation", PERMUTATION.name, rate_b - rate_a, {"other_reading": (reread, PERMUTATION.name)}),
     ):
         sign = tests.select(change.sign()).to_series()
-        survives = {name: _survives(view, other, family.name, change, sign) for name, other in others.items()}
-        if family is MCNEMAR:
-            survives["other_family"] = _survives(view, tests, "holm_all", change, sign)
+        survives = {name: _survives(view, other, p, change, sign) for name, (other, p) in checks.items()}
         rows = tests.select(pl.lit(test).alias("test"), *_PAIR, "model", rises=sign > 0, **survives)
-        found.append(rows.filter(_survives(view, tests, family.name, change, sign)))
+        found.append(rows.filter(_survives(view, tests, column, change, sign)))
     return pl.concat(found, how="diagonal")
 
 
