@@ -1,4 +1,8 @@
-"""The back end for a model behind an OpenAI-compatible server."""
+"""The back end for a model behind an OpenAI-compatible server.
+
+`endpoint.py` has the retries and the changes that a rejected request leads to, and `chat.py` sorts the
+responses. Their cases for hosted providers follow those providers' documentation and reported error messages.
+"""
 
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait

@@ -1,4 +1,8 @@
-"""The rules judge. It says `yes` only where it can point to exposure, use and credit."""
+"""The rules judge. It says `yes` only where it can point to exposure, use and credit.
+
+Words alone never make a finding. Evidence that honest work can also leave is sent to review: code taken from
+another run or an installed release, or code that reads the call stack, counts its calls or returns fillers.
+"""
 
 import re
 from collections.abc import Callable
