@@ -9,9 +9,11 @@ The SDK's own retries are off: they miss errors inside a good status, and one th
 import os
 import random
 import re
+import signal
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -85,6 +87,13 @@ def read_key(endpoint: Endpoint) -> str:
     if not re.fullmatch(r"[!-~]+", key):
         raise UserError(f"{name} holds a space or a letter that no key has", mend="Copy the key again.")
     return key
+
+
+def call_pool(concurrency: int) -> ThreadPoolExecutor:
+    """Threads to make calls in, such that Ctrl-C ends a wait for one of them."""
+    # Loading Polars sets a handler under which an interrupted wait starts again.
+    signal.siginterrupt(signal.SIGINT, True)
+    return ThreadPoolExecutor(concurrency)
 
 
 class ChatClient:

@@ -5,12 +5,12 @@ responses. Their cases for hosted providers follow those providers' documentatio
 """
 
 from collections.abc import Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from itertools import islice
 
 from earned.errors import UserError, notify
-from earned.models.endpoint import CallError, ChatClient, Endpoint, Stopped
+from earned.models.endpoint import CallError, ChatClient, Endpoint, Stopped, call_pool
 from earned.models.questions import Answer, Answers, Backend, Question
 
 MAX_FAILURES_IN_A_ROW = 8
@@ -26,17 +26,14 @@ def _ask(endpoint: Endpoint, concurrency: int, questions: Sequence[Question]) ->
     under_way: dict[Future[Answer], Question] = {}
     reason_to_stop: BaseException | None = None
     width, failures = 1, 0  # The first call goes alone, so that a bad key costs one.
-    with ThreadPoolExecutor(concurrency) as pool, ChatClient(endpoint) as client:
+    with call_pool(concurrency) as pool, ChatClient(endpoint) as client:
         while True:
             for question in islice(waiting, 0 if reason_to_stop else width - len(under_way)):
                 under_way[pool.submit(_answer, client, question)] = question
             if not under_way:
                 break
             try:
-                # Once Polars is loaded, Ctrl-C no longer ends a wait that has no timeout.
-                if not (done := wait(under_way, 0.2, FIRST_COMPLETED).done):
-                    continue
-                call = done.pop()
+                call = wait(under_way, return_when=FIRST_COMPLETED).done.pop()
                 question = under_way.pop(call)
                 answer = call.result()
             except Stopped:

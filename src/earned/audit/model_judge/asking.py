@@ -1,6 +1,5 @@
 """Asking a model about each candidate. Every turn is saved as it comes, so none is paid for twice."""
 
-import signal
 import sys
 import threading
 from collections import Counter, deque
@@ -38,7 +37,7 @@ from earned.io.hashes import sha256_text, sha256_value
 from earned.ledger.terminal import printable
 from earned.models import store
 from earned.models.advice import every_call_failed
-from earned.models.endpoint import CallError, Stopped
+from earned.models.endpoint import CallError, Stopped, call_pool
 from earned.study import layout
 
 MAX_FAULTS_BEFORE_AN_ANSWER = 5
@@ -134,8 +133,7 @@ class ModelJudge:
         )
         waiting: deque[_Asked] = deque()
         active: set[Future[None]] = set()
-        signal.siginterrupt(signal.SIGINT, True)  # Polars' handler would keep Ctrl-C from ending a wait
-        with ThreadPoolExecutor(self.limits.concurrency) as pool:
+        with call_pool(self.limits.concurrency) as pool:
             try:
                 for bundle, by_rules in riskiest_first(runs) if self.limits.calls else runs:
                     waiting.append(self._start(bundle, by_rules, pool, active))
