@@ -133,10 +133,9 @@ def _against_gold(survey: Survey, verdict: str | None, *, is_needed: bool, is_wa
     settings |= {"equals": trial.gold} | (
         {"as": trial.kind} if trial.kind != default_kind(trial.extract) else {}
     )
-    note = (
-        f"tried on {trial.rows:,} replies: {trial.read:,} gave an answer, and {trial.right:,} the right one"
-    )
-    note += f"; {trial.agreeing:,} agree with {verdict}" if verdict else ""
+    tried = f"{trial.rows:,} {'reply' if trial.rows == 1 else 'replies'}"
+    note = f"tried on {tried}: {trial.read:,} gave an answer, and {trial.right:,} the right one"
+    note += f"; {trial.agreeing:,} agreed with {verdict}" if verdict else ""
     fits = trial.agreeing >= (0.95 if verdict else 0.05) * trial.rows
     # Where next to nothing matches, the gold may be a free text, and the share of matches is no accuracy.
     name = "accuracy" if fits else "exact_match"
