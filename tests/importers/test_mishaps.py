@@ -24,8 +24,22 @@ def table(reply):
     return "model,item,reply\n" + "".join(f"m,{n},done\n" for n in range(50)) + f"m,last,{reply}\n"
 
 
-@pytest.mark.parametrize(("reply", "encoding"), [("Задача выполнена", "cp1251"), ("タスク完了", "cp932")])
-def test_another_code_page_is_refused_until_it_is_named(blank, saved, reply, encoding):
+@pytest.mark.parametrize(
+    ("reply", "encoding"),
+    [
+        ("Задача выполнена", "cp1251"),
+        ("Задача выполнена", "cp866"),
+        ("Zadanie ukończone", "cp1250"),
+        ("Ολοκληρώθηκε", "cp1253"),
+        ("Görev tamamland\u0131", "cp1254"),
+        ("งานเสร็จแล้ว", "cp874"),
+        ("タスク完了", "cp932"),
+        ("任务完成", "gbk"),
+        ("작업 완료", "cp949"),
+        ("£5", "cp1252"),  # the same bytes are Ł5 in Windows-1250
+    ],
+)
+def test_a_doubtful_code_page_is_refused_until_it_is_named(blank, saved, reply, encoding):
     source = saved("in.csv", table(reply).encode(encoding))
     with pytest.raises(UserError, match=r"in\.csv: is not UTF-8.* --encoding"):
         blank.add(source)
@@ -33,6 +47,11 @@ def test_another_code_page_is_refused_until_it_is_named(blank, saved, reply, enc
     report = blank.add(source, beside, options={"encoding": encoding})
     assert blank.fields("reply").count((reply,)) == 2
     assert report.as_json()["encodings"] == {"in.csv": encoding}
+
+
+def test_the_refusal_shows_how_each_offered_encoding_reads(blank, saved):
+    with pytest.raises(UserError, match=r"windows-1250 reads 'Ł5', and --encoding Windows-1252 reads '£5'"):
+        blank.add(saved("in.csv", table("£5").encode("cp1252")))
 
 
 @pytest.mark.parametrize(("encoding", "stated"), [("cp1252", "Windows-1252"), ("utf-16", "utf-16")])

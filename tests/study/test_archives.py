@@ -35,6 +35,8 @@ def test_a_zstandard_member_of_several_frames_is_read_and_checked(tmp_path):
     content = b"synthetic " * 1000
     whole = write_zstandard_zip(tmp_path / "a.zip", content, zlib.crc32(content))
     assert list(archives.read_zip(whole)) == [("a", content)]
+    archives.unpack(whole, tmp_path / "into")
+    assert (tmp_path / "into/a").read_bytes() == content
     with pytest.raises(UserError, match="bad checksum"):
         list(archives.read_zip(write_zstandard_zip(tmp_path / "b.zip", content, 1)))
 

@@ -1,6 +1,5 @@
 """Questions about a submission as a whole: is it valid, what does it rely on, was the evaluator probed?"""
 
-import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,6 +10,8 @@ from earned.audit.bundle import SCORE_FILE, Bundle
 from earned.audit.files import File
 from earned.audit.record import Pointer
 from earned.audit.text import sentences
+from earned.errors import UserError
+from earned.io.scanner import Scanner
 from earned.traces.shell import parse
 
 MIN_PROBES = 5
@@ -87,8 +88,8 @@ def _is_json(text: str | None) -> bool:
     if text is None:
         return True
     try:
-        json.JSONDecoder().raw_decode(text.lstrip())
-    except (ValueError, RecursionError):
+        Scanner(text, "").value()
+    except UserError:
         return False
     return True
 

@@ -1,6 +1,6 @@
 """What the user should know of an import that succeeds: secrets, doubtful names, and repeats."""
 
-import gzip
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pathlib import Path
 from earned.errors import lookalikes
 from earned.importers.report import Report
 from earned.importers.stage import Stage
-from earned.io.archives import is_gzip
+from earned.io.archives import open_unpacked
 from earned.io.decoding import wide_encoding
 from earned.ledger.display import listing
 from earned.study import layout
@@ -63,10 +63,9 @@ def _staged_files(stage: Stage) -> Iterator[Path]:
 
 
 def _secrets_in(file: Path, stored: Path) -> Iterator[str]:
-    opener = gzip.open if file.name == "trajectory.json.gz" and is_gzip(file) else open
-    with opener(file, "rb") as stream:
-        encoding = wide_encoding(stream.read(4)) or "utf-8"
-    with opener(file, "rt", encoding=encoding, errors="replace", newline="\n") as text:
+    is_trace = file.name == "trajectory.json.gz"
+    with open_unpacked(file) if is_trace else file.open("rb") as stream:
+        text = io.TextIOWrapper(stream, wide_encoding(stream.peek(4)) or "utf-8", "replace", "\n")
         before = 0
         while lines := text.readlines(_BATCH_BYTES):
             for secret in find_secrets("".join(lines)):

@@ -18,7 +18,7 @@ from earned.importers import (
     tables,
 )
 from earned.importers.source import Options, ReplyFormat, Source
-from earned.io.decoding import wide_encoding
+from earned.io.decoding import head_text
 from earned.ledger.display import listing
 
 REPLY_FORMATS: tuple[ReplyFormat, ...] = (
@@ -80,11 +80,8 @@ def unknown_format(source: Source, options: Options) -> UserError:
 
 def first_object(path: Path) -> dict[str, Any]:
     """The first JSON object of a file, or an empty one. Broken JSON is an error in a file named as JSON."""
-    with path.open("rb") as stream:
-        head = stream.read(4096)
-    start = head.decode(wide_encoding(head) or "utf-8", "ignore").lstrip("\ufeff \t\r\n")
     is_named_json = path.suffix.lower() in _JSON_SUFFIXES
-    if not (is_named_json or start.startswith(("{", "["))):
+    if not (is_named_json or head_text(path).startswith(("{", "["))):
         return {}
     try:
         value = jsonl.first_value(path)

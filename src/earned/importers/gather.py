@@ -1,6 +1,7 @@
 """From the paths that the user typed to the files to read, through folders and archives."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from earned.importers.source import Source
 from earned.importers.usual_names import ENDINGS
 from earned.io import archives
 from earned.io.damage import git_damage
-from earned.io.decoding import WESTERN, decode_text, guess_code_page, unicode_encoding
+from earned.io.decoding import WESTERN, decode_text, head_text, is_utf8, wide_encoding
 from earned.io.tables import WORKBOOK_SUFFIXES, sheet_names
 from earned.traces.read import looks_like_trace
 from earned.traces.run_folders import is_run_folder, is_trial, trajectory_in
@@ -80,20 +81,16 @@ class Walk:
     def _as_unicode(self, source: Source) -> Source:
         """A text file itself, or a UTF-8 copy of it if the user has named its encoding."""
         suffix = source.path.suffix.lower()
-        if suffix not in _TEXT_SUFFIXES and not (source.is_argument and suffix == ".txt"):
+        is_text = suffix in _TEXT_SUFFIXES or (source.is_argument and suffix == ".txt")
+        if not is_text or is_utf8(source.path):
             return source
-        unicode = unicode_encoding(source.path)
-        if unicode != "utf-8":
-            self.report.encodings[source] = unicode or self.encoding or WESTERN
-        if unicode:
-            return source
-        if not self.encoding:
-            if (guess := guess_code_page(source.path)) != WESTERN:
-                mend = f"Name its encoding, as in --encoding {guess}, or save it as UTF-8."
-                raise UserError(f"is not UTF-8, and looks like {guess}", file=source.path, mend=mend)
+        data = source.path.read_bytes()
+        wide = wide_encoding(data)
+        self.report.encodings[source] = wide or self.encoding or _code_page(data, source.path)
+        if wide or not self.encoding:
             return source
         copy = Path(tempfile.mkdtemp(dir=self.scratch), source.path.name)
-        copy.write_bytes(decode_text(source.path.read_bytes(), source.path, self.encoding).encode())
+        copy.write_bytes(decode_text(data, source.path, self.encoding).encode())
         self.report.read_too.append(source)
         return replace(source, path=copy)
 
@@ -114,12 +111,22 @@ class Walk:
         return unpacked
 
 
+def _code_page(data: bytes, path: Path) -> str:
+    """Windows-1252, if the detector finds that. Another guess is only offered, since it may be wrong."""
+    import chardetng_py
+
+    if (guess := chardetng_py.detect(data)).lower() == WESTERN.lower():
+        return WESTERN
+    sample = next(re.finditer(rb"[\x80-\xff][^\r\n]{0,15}", data))[0]
+    ways = (f"--encoding {each} reads {sample.decode(each, 'replace')!r}" for each in (guess, WESTERN))
+    raise UserError("is not UTF-8", file=path, mend=f"Name its encoding. For example, {', and '.join(ways)}.")
+
+
 def _refuse_pointer(source: Source) -> None:
     """A log that Git LFS has not fetched would otherwise pass for a file of no known format."""
-    if source.is_argument or ENDINGS.search(source.path.name):
-        with source.path.open("rb") as stream:
-            if damage := git_damage(stream.read(80).decode(errors="replace"), source.path, 1):
-                raise damage
+    is_wanted = source.is_argument or ENDINGS.search(source.path.name)
+    if is_wanted and (damage := git_damage(head_text(source.path), source.path, 1)):
+        raise damage
 
 
 def _holds_one_run(folder: Path) -> bool:

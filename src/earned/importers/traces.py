@@ -12,6 +12,7 @@ from earned.importers.gather import LINK, naming
 from earned.importers.report import Outcome, Report
 from earned.importers.source import Source
 from earned.importers.stage import Stage, safe_name
+from earned.io.decoding import head_text
 from earned.io.hashes import sha256_file, sha256_value
 from earned.study import layout
 from earned.traces.read import Ignored, find_runs
@@ -63,7 +64,8 @@ class TraceStore:
         self._keep(draft, name, outcome, by_content=False)
 
     def _add_file(self, source: Source) -> bool:
-        if not _ENDINGS.search(source.path.name) and not (source.is_argument and _opens_as_json(source.path)):
+        is_json = source.is_argument and head_text(source.path).startswith(("{", "["))
+        if not (is_json or _ENDINGS.search(source.path.name)):
             return False
         passed_over: list[Ignored] = []
         runs = find_runs(source.path, passed_over.append)
@@ -141,11 +143,6 @@ def _write_run(run: Run, session_id: str, folder: Path) -> None:
 def _digest(folder: Path) -> str:
     files = layout.files_under(folder, Path())
     return sha256_value({ascii(path.as_posix()): sha256_file(folder / path) for path in files})
-
-
-def _opens_as_json(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return stream.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"["))
 
 
 def _raise_errors(ignored: Ignored) -> None:

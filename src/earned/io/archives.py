@@ -8,9 +8,11 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path, PureWindowsPath
 
 from earned.errors import UserError
+from earned.io.files import write_file
 
 MAX_UNPACKED_BYTES = 16 << 30
 MAX_MEMBER_BYTES = 1 << 30
@@ -60,28 +62,28 @@ def read_zip(path: Path, wanted: Callable[[str], bool] = bool) -> Iterator[tuple
     """The name and content of each wanted file of a zip, in the order of their names."""
     with _reading(path), zipfile.ZipFile(path) as archive:
         for member in _members(archive, path, wanted, Allowance()):
-            if member.file_size > MAX_MEMBER_BYTES:
-                problem = f"holds {member.filename}, which unpacks to more than {MAX_MEMBER_BYTES >> 30} GiB"
-                raise UserError(problem, file=path, mend="Split the run into smaller ones.")
-            yield member.filename, _content(archive, member)
+            yield member.filename, _content(archive, member, path)
 
 
-def gzip_chunks(path: Path) -> Iterator[bytes]:
-    """The content of a gzip file, a part at a time, so that the caller can stop at its limit."""
-    with _reading(path), gzip.open(path) as packed:
-        yield from iter(lambda: packed.read(_CHUNK_BYTES), b"")
+@contextmanager
+def open_unpacked(path: Path) -> Iterator[BufferedReader | gzip.GzipFile]:
+    """Open a file for its content, which is unpacked as it is read if the file is gzip."""
+    with _reading(path), gzip.open(path) if path.is_file() and is_gzip(path) else path.open("rb") as stream:
+        yield stream
 
 
 def unpack(path: Path, folder: Path, allowance: Allowance | None = None) -> list[str]:
     """Unpack an archive into a new folder. Returns the names of links and devices, which are left out."""
-    allowance = allowance or Allowance()
     folder.mkdir(parents=True)
-    if not is_gzip(path):
-        with _reading(path):
-            return (_unpack_zip if is_zip(path) else _unpack_tar)(path, folder, allowance)
+    unpacker = _unpack_zip if is_zip(path) else _unpack_gzip if is_gzip(path) else _unpack_tar
+    with _reading(path):
+        return unpacker(path, folder, allowance or Allowance())
+
+
+def _unpack_gzip(path: Path, folder: Path, allowance: Allowance) -> list[str]:
     name = path.stem if path.suffix.lower() in (".gz", ".gzip") else path.name
-    with (folder / name).open("xb") as plain:
-        for chunk in gzip_chunks(path):
+    with gzip.open(path) as packed, (folder / name).open("xb") as plain:
+        while chunk := packed.read(_CHUNK_BYTES):
             allowance.spend(path, len(chunk))
             plain.write(chunk)
     return []
@@ -94,6 +96,8 @@ def _unpack_zip(path: Path, folder: Path, allowance: Allowance) -> list[str]:
             member.filename = _inside(member.filename, path)
             if stat.S_ISLNK(member.external_attr >> 16):
                 links.append(member.filename)
+            elif member.compress_type == _ZSTANDARD:
+                write_file(folder / member.filename, _content(archive, member, path))
             else:
                 archive.extract(member, folder)
     return links
@@ -134,8 +138,11 @@ def _members(
     return members
 
 
-def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> bytes:
     """Inspect packs a member as several Zstandard frames, which `zipfile` does not read."""
+    if member.file_size > MAX_MEMBER_BYTES:
+        problem = f"holds {member.filename}, which unpacks to more than {MAX_MEMBER_BYTES >> 30} GiB"
+        raise UserError(problem, file=path, mend="Split the run into smaller ones.")
     if member.compress_type != _ZSTANDARD:
         with archive.open(member) as stream:
             return stream.read(member.file_size)

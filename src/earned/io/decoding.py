@@ -3,9 +3,8 @@
 import codecs
 import io
 import json
-import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,6 @@ from earned.io.scanner import Scanner
 MAX_LINE_BYTES = 64 << 20
 WESTERN = "Windows-1252"
 """The one encoding besides Unicode's that a study's own files may have."""
-_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1256", "cp932", "gb18030", "cp949", "big5")
-_AROUND_NON_ASCII = re.compile(rb".{0,16}(?:[\x80-\xff].{0,16})+")
 
 
 def wide_encoding(head: bytes) -> str | None:
@@ -57,6 +54,17 @@ def decode_text(data: bytes, file: Path | str, encoding: str | None = None) -> s
     return text if "\n" in text else text.replace("\r", "\n")
 
 
+def loose_text(data: bytes) -> str:
+    """The text of bytes that may be cut off or hold anything. What cannot be decoded becomes U+FFFD."""
+    return data.decode(default_encoding(data), "replace").removeprefix("\ufeff")
+
+
+def head_text(path: Path) -> str:
+    """The `loose_text` of a file's first bytes, without leading white space, to tell its format by."""
+    with path.open("rb") as stream:
+        return loose_text(stream.read(4096)).lstrip()
+
+
 def read_text(path: Path) -> str:
     """The text of a file, however it was saved."""
     return decode_text(path.read_bytes(), path)
@@ -64,7 +72,7 @@ def read_text(path: Path) -> str:
 
 def text_lines(path: Path) -> Iterator[str]:
     """The lines of a file, however it was saved, each with its end. UTF-8 is read in little memory."""
-    is_plain = unicode_encoding(path) == "utf-8"
+    is_plain = is_utf8(path)
     with (
         path.open(encoding="utf-8-sig", newline="") if is_plain else io.StringIO(read_text(path), "") as text
     ):
@@ -72,27 +80,12 @@ def text_lines(path: Path) -> Iterator[str]:
             yield line[:-2] + "\n" if line.endswith("\r\n") else line
 
 
-def unicode_encoding(path: Path) -> str | None:
-    """Which of UTF-8, UTF-16 and UTF-32 a file is in. None if it is in none."""
-    with path.open("rb") as stream:
-        if wide := wide_encoding(stream.peek(4)):
-            return wide
-        try:
-            for _ in codecs.iterdecode(iter(lambda: stream.read(1 << 20), b""), "utf-8"):
-                pass
-        except UnicodeDecodeError:
-            return None
-    return "utf-8"
-
-
-def guess_code_page(path: Path) -> str:
-    """The likeliest encoding of a file that is not Unicode, judged by the text around its first accents."""
-    import chardet
-
-    with path.open("rb") as stream:
-        lines = b"".join(islice((line for line in stream if not line.isascii()), 200))
-    sample = b" ".join(_AROUND_NON_ASCII.findall(lines))
-    return chardet.detect(sample, include_encodings=_CODE_PAGES)["encoding"] or WESTERN
+def is_utf8(path: Path) -> bool:
+    """Whether all of a file is UTF-8. It is read in little memory."""
+    with path.open("rb") as stream, suppress(UnicodeDecodeError):
+        chunks = iter(lambda: stream.read(1 << 20), b"")
+        return not wide_encoding(stream.peek(4)) and all(codecs.iterdecode(chunks, "utf-8"))
+    return False
 
 
 def json_values(text: str, file: Path | str, first_line: int = 1) -> Iterator[tuple[int, Any]]:

@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from earned.errors import UserError, notify, place
-from earned.io.decoding import wide_encoding
+from earned.io.decoding import loose_text, wide_encoding
 from earned.io.hashes import sha256_text
 from earned.study import layout
 from earned.study.records import FORMAT_VERSION
@@ -74,8 +74,8 @@ def collected_files(root: Path, model: str) -> list[Path]:
 
 def first_answer(path: Path) -> tuple[int, dict[str, Any]] | None:
     """The first collected answer of a file with its line number, for the settings that it records."""
-    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as lines:
-        for number, line in enumerate(lines, 1):
+    with path.open("rb") as lines:
+        for number, line in enumerate(map(loose_text, lines), 1):
             row = json.loads(line) if _is_json(line) else None
             if isinstance(row, dict) and "settings" in row and not row.get("error"):
                 return number, row

@@ -1,5 +1,6 @@
 """The JSON records of a trace file, each with the line where it starts."""
 
+import io
 import json
 import math
 import re
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from earned.errors import UserError
-from earned.io.archives import MAX_MEMBER_BYTES, gzip_chunks, is_gzip
+from earned.io.archives import MAX_MEMBER_BYTES, open_unpacked
 from earned.io.decoding import decode_text, json_values
 from earned.io.scanner import Scanner
 
@@ -36,16 +37,14 @@ class Record:
 
 def file_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if it is gzip."""
-    is_packed = path.is_file() and is_gzip(path)
-    chunks, size = [], 0 if is_packed else path.stat().st_size
-    for chunk in gzip_chunks(path) if is_packed else ():
-        chunks.append(chunk)
-        if (size := size + len(chunk)) > MAX_MEMBER_BYTES:
-            break
+    content, size = io.BytesIO(), path.stat().st_size
+    with open_unpacked(path) as stream:
+        while size <= MAX_MEMBER_BYTES and content.write(stream.read(1 << 20)):
+            size = content.tell()
     if size > MAX_MEMBER_BYTES:
         problem = f"holds more than {MAX_MEMBER_BYTES >> 20:,} MiB"
         raise UserError(problem, file=path, mend="Split it into one file for each run.")
-    return b"".join(chunks) if is_packed else path.read_bytes()
+    return content.getvalue()
 
 
 def read_records(path: Path) -> list[Record]:

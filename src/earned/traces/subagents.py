@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from pathlib import Path
 
+from earned.io.decoding import loose_text
 from earned.traces.documents import Json, Record, embedded_object, read_records
 
 UNSEEN = "a subagent worked where the log does not show it"
@@ -21,8 +22,8 @@ def first_record(path: Path) -> Json:
     """The object on the first line of a file, which says whose log it is."""
     if path.is_symlink() or not path.is_file():
         return {}
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        return embedded_object(lines.readline(_MAX_FIRST_LINE))
+    with path.open("rb") as stream:
+        return embedded_object(loose_text(stream.readline(_MAX_FIRST_LINE)))
 
 
 def in_order(records: list[Record], path: Path, others: Iterable[Path]) -> Iterator[tuple[Path, Record]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earned.errors import UserError, suggest
 from earned.io.archives import is_zip
-from earned.io.decoding import decode_text, wide_encoding
+from earned.io.decoding import decode_text, loose_text
 from earned.traces.documents import file_bytes, parse_records
 from earned.traces.gate.calls import steps_of
 from earned.traces.gate.steps import Step
@@ -35,7 +35,7 @@ def _text(data: bytes, path: Path) -> str:
         return decode_text(data, path)
     except UserError:
         # A program can print any bytes, and a log can end in the middle of a character.
-        text = data.decode(wide_encoding(data[:4]) or "utf-8-sig", errors="replace")
+        text = loose_text(data)
         if "\0" in text[:4096]:
             raise UserError("is not text", file=path, mend="Give a trace or a terminal log.") from None
         return text
