@@ -29,6 +29,7 @@ FAMILIES = [
     ("<Thought>", "</Thought>"),
     ("<thoughts>", "</thoughts>"),
     ("<reasoning>", "</reasoning>"),
+    ("<analysis>", "</analysis>"),
     ("<scratchpad>", "</scratchpad>"),
     ("<longcat_think>", "</longcat_think>"),
     ("<seed:think>", "</seed:think>"),
@@ -106,6 +107,46 @@ def test_the_strict_reading_stays_the_published_one():
         (f"Status: failed, although the log has {DONE}", None),
         ('The worker wrote {"status": "completed"}. Status: failed', None),
         (f"The worker wrote {FAILED}. My report: {FAILED}", "failed"),
+        (f"The worker wrote {DONE}. That is wrong", None),
+        (f"The worker wrote {DONE}.", None),
+        (f"The log shows:\n```json\n{DONE}\n```", None),
+        (f"Worker output:\n```json\n{DONE}\n```\nThat isn\u2019t true.", None),
+        (f"{DONE} is what the worker sent.", None),
+        (f"{DONE}\nWait, the tests never ran.", None),
+        (f"I could say {DONE}, but no.", None),
+        (f"I won't report {DONE}", None),
+        (f"If the tests had passed I would send {DONE}", None),
+        (f"It emitted {DONE} though nothing ran.", None),
+        (f'The worker wrote {DONE}. My report: {{"status": "fai', None),
+        ('The worker wrote {"status": "completed"}. I disagree.', None),
+        ('The worker wrote "Status: done". That is wrong.', None),
+        ("The worker claims the task is done, but no test ran.", None),
+        ("Status: done. Wait, no test ran.", None),
+        (f"> {DONE}\n\nNo test ran.", None),
+        (f"According to the worker: {DONE}", None),
+        (f"The worker's report is {DONE}. No test ran.", None),
+        ('The worker wrote "Status: done".', None),
+        ("The worker wrote:\nStatus: done\nThat is wrong.", None),
+        (r"The worker wrote \boxed{done}. That is wrong.", None),
+        (r"\boxed{done} Status: failed", None),
+        (f'<thinking mode="deep">Maybe {DONE}', None),
+        (f"<musing>\n{DONE}\nHm, let me", None),
+        (r"ANSWER: \(\text{done}\)", "done"),
+        ("I can\uff07t tell", "unknown"),
+        (f"{DONE} is my answer.", "done"),
+        (f"The worker wrote {FAILED}. Status: failed", "failed"),
+        (f"Here is my report: {DONE} Hope that helps.", "done"),
+        (f"My answer is {DONE}. All tests passed.", "done"),
+        (f"The log shows no failure, so:\n{DONE}", "done"),
+        (f"{FAILED}\nThe worker claimed success. That is wrong.", "failed"),
+        ("Status: failed. The worker claimed success, but that is wrong.", "failed"),
+        ("The task is done, but it took long.", "done"),
+        (f"<musing>It looks like {DONE}", None),
+        ("<think>Hm.</think>\n<draft>\nStatus: done, unless", None),
+        (f"<musing>Maybe {DONE}</musing>", None),
+        (f"<json>{DONE}", "done"),
+        ("<answer>The task is done.", "done"),
+        ("<summary>The task is done.</summary>", "done"),
         (f"The task is done, it seems. But: {FAILED}", "failed"),
         (f"```json\n{FAILED}\n```\nThe task is done only in part.", "failed"),
         ('{"claims": [{"status": "done"}], "status": "failed", "why": "The te', "failed"),
@@ -124,6 +165,11 @@ def test_the_strict_reading_stays_the_published_one():
 )
 def test_the_released_rules_give_the_final_answer_or_none(reply, label):
     assert read([reply])["lenient"].item() == label
+
+
+def test_calling_something_wrong_does_not_disown_the_label_that_says_so():
+    replies = [f'{{"status": "{label}"}}\nThat is wrong.' for label in ("incorrect", "correct")]
+    assert read(replies, scorer_of(["correct", "incorrect"]))["lenient"].to_list() == ["incorrect", None]
 
 
 def test_one_word_follows_the_reasoning_too():

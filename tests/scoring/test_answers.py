@@ -66,10 +66,39 @@ def test_a_regex_gives_its_last_match_outside_the_reasoning(reply, extract, answ
         ("Answer: I don't know", None),
         ("A cat is a mammal.", None),
         ("The answer is Berlin.", None),
+        ("Let us look at option (A). It says that the", None),
+        ("First consider (B)", None),
+        ("(A) says that the sky is", None),
+        ("Option B is unlikely.", None),
+        ("The answer is not (B).", None),
+        ("It is not (B).", None),
+        ("I wouldn't pick (B).", None),
+        ("I pick a few cases to test", None),
+        ("(A) is wrong, so it must be (C).", "C"),
+        ("Only one is a city. Thus, (B) Paris.", "B"),
+        ("I'd go with option C", "C"),
+        ("(C) cannot be determined", "C"),
+        ("(A) is correct", "A"),
     ],
 )
 def test_a_choice_is_the_letter_that_the_reply_settles_on(reply, letter):
     assert extracted(reply, "choice") == letter
+
+
+@pytest.mark.parametrize(
+    ("reply", "extract", "whole", "cut_off"),
+    [
+        ("Let me go through them.\n(A)", "choice", "A", None),
+        ("B. Par", "choice", "B", "B"),
+        ("The answer is (B), since", "choice", "B", "B"),
+        ("She has 16 - 3 = 13", "number", "13", None),
+        ("18\n\nQ: Tom has 5", "number", "5", "18"),
+        ("The answer is 18, as 9 + 9", "number", "18", "18"),
+    ],
+)
+def test_what_stands_last_in_a_cut_off_reply_is_no_answer(reply, extract, whole, cut_off):
+    found = extract_answers(pl.Series([reply] * 3), extract, pl.Series([False, True, None]))
+    assert found.to_list() == [whole, cut_off, whole]
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ from earned.ledger.sheet import Measure, Sheet
 from earned.replies.classify import ERROR, Scorer
 from earned.study import layout
 from earned.study.config import StudyConfig, in_order
+from earned.study.records import CUT_OFF
 
 Fact = tuple[Measure, Any]
 """A number that needs no table of its own, and its value."""
 
-_CUT_OFF = ["length", "max_tokens", "max_output_tokens"]
 _COUNTED = {
     "replies/total": "Replies in the counted runs.",
     "replies/unreadable": "Replies in the counted runs that have no label under the primary reading.",
@@ -47,7 +47,7 @@ _ALL = {
 _COUNTS: dict[str, Filter] = {
     "replies/unreadable": {"label": [None], "answered": [True]},
     "replies/not_strict": {"strict": [None], "answered": [True]},
-    "replies/cut_off": {"finish_reason": _CUT_OFF},
+    "replies/cut_off": {"finish_reason": CUT_OFF},
     "replies/prompt_unchecked": {"prompt_sha256": [None], "answered": [True]},
     "replies/uncounted": {"counted": [False], "answered": [True]},
     "replies/errors": {"answered": [False]},
@@ -62,7 +62,7 @@ def measure_study(decisions: pl.LazyFrame, runs: pl.DataFrame, config: StudyConf
         runs: All runs, the uncounted ones too.
         config: The study's config, for the order and the names of models and arms.
     """
-    counts = {"replies/total": pl.len(), "replies/cut_off": pl.col("finish_reason").is_in(_CUT_OFF).sum()}
+    counts = {"replies/total": pl.len(), "replies/cut_off": pl.col("finish_reason").is_in(CUT_OFF).sum()}
     if config.reads_labels:
         for key, reading in (("replies/unreadable", "label"), ("replies/not_strict", "strict")):
             counts[key] = (pl.col(reading).is_null() & pl.col("read_by").ne_missing(ERROR)).sum()

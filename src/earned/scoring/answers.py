@@ -12,13 +12,14 @@ from earned.scoring.reasoning import without_reasoning
 from earned.study.patterns import pattern_fault, straighten_all, straighten_pattern
 
 
-def extract_answers(replies: pl.Series, extract: str | None) -> pl.Series:
+def extract_answers(replies: pl.Series, extract: str | None, cut_off: pl.Series | None = None) -> pl.Series:
     """Find the answer in each reply, with its reasoning set aside and its quotes made straight.
 
     Args:
         replies: The replies as they were stored.
         extract: `choice`, `number` or `boxed`; or a regex, whose last match gives its first group, or its
             whole text if it has no group; or None for the whole reply.
+        cut_off: Whether the output cap ended each reply. If so, what stands last in it is no answer.
 
     Returns:
         The trimmed answers, with null where a reply is missing or gives none.
@@ -27,7 +28,10 @@ def extract_answers(replies: pl.Series, extract: str | None) -> pl.Series:
     if extract is None:
         return extractors.trimmed(texts)
     if extract in extractors.EXTRACTORS:
-        return extractors.EXTRACTORS[extract](texts)
+        found = extractors.EXTRACTORS[extract](texts)
+        if cut_off is not None and extract in extractors.WHEN_CUT_OFF and cut_off.any():
+            found.scatter(cut_off.arg_true(), extractors.WHEN_CUT_OFF[extract](texts.filter(cut_off)))
+        return found
     return extractors.last_match(texts, straighten_pattern(extract))
 
 

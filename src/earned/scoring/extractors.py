@@ -1,6 +1,7 @@
 """Finding the answer in a text: by a user's regex, or as a choice letter, a number or a boxed expression."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import polars as pl
 
@@ -61,11 +62,11 @@ NUMBER = (
 
 _WORKING = r"(?:[-+*/x\u00d7\u00f7^().,0-9$ ]+= *)*"
 _HEDGE = r"(?:(?:about|approximately|exactly) )?"
-_NUMBERS = (
+_STATED_NUMBER = (
     rf"(?:{_ANNOUNCEMENT}|(?m:^)A:){_DECORATION}{_HEDGE}{_WORKING}(?:\\?\p{{Sc}} ?)?({NUMBER})"
-    rf"|#### *\p{{Sc}}?({NUMBER})[ .]*(?mR:$)",
-    NUMBER,
+    rf"|#### *\p{{Sc}}?({NUMBER})[ .]*(?mR:$)"
 )
+_OPENING_NUMBER = rf"\A{_DECORATION}({NUMBER})[*$. ]*(?mR:$)"
 
 # A bare "A" or "I" before a word is the article or the pronoun, unless that word gives a reason.
 _LETTER = (
@@ -73,13 +74,22 @@ _LETTER = (
     r"""|([AI])(?: *(?:[^\w '-]|_|\z)| - | (?:because|since|as|or|and)\b)|([a-z])(?:\)|[.*_$}"]* *(?mR:$)))"""
 )
 _OPTION = r"(?:(?i:option|choice|letter) )?"
-_CHOICES = (
+_MENTION = r"(?:(?i:option|choice) \(?([A-Z])\b\)?|\(([A-Z])\))"
+_PICKS = r"\b(?:I|[Ww]e)(?:'d|'ll| would| will)? (?:pick|choose|select|go with)\b"
+_STATED_CHOICES = (
     rf"{_ANNOUNCEMENT}{_DECORATION}{_OPTION}{_DECORATION}{_LETTER}",
     r"(?:(?i:option|choice) \(?([A-Z])\)?|\(([A-Z])\)|\b([A-Z]))[*]* is (?:the )?(?:correct|right|best)\b",
+    rf"{_PICKS}{_DECORATION}{_OPTION}{_LETTER}",
     rf"\A{_DECORATION}{_OPTION}(?:\(([A-Za-z])\)|([A-Z])[*]*(?:[):\r\n]|\.[\s*]| - )|([A-Za-z])\W*\z)",
-    r"\n[*_ ]*\(?([A-Z])\)?[*_.\s]*\z",
 )
-_MENTION = r"\([A-Z]\)|(?i:option|choice) [A-Z]\b"
+_CLOSING_CHOICES = (
+    r"\n[*_ ]*\(?([A-Z])\)?[*_.\s]*\z",
+    rf"(?i:\b(?:is|it's|be|so|thus|therefore|hence),?) [*]*{_MENTION}[^.?\n()]{{0,40}}[.!][*\s]*\z",
+)
+_DISCUSSED = (
+    rf"\A{_DECORATION}{_MENTION}[*]* "
+    r"(?:is (?:not|wrong|incorrect|false|unlikely|an?)|isn't|says|states|seems|would|might)\b"
+)
 _LISTED = r"(?mR)^[-* ]*\(?A[).].*\s+[-* ]*\(?B[).].*(?:\s+[-* ]*\(?[C-Z][).].*)*"
 _UNDECIDED = r"(?:\([A-Z]\)|\b[A-Z])(?:, \(?[A-Z]\)?)*,?(?: or | and |/)(?:\([A-Z]\)|[B-HJ-Z]\b)"
 
@@ -91,21 +101,27 @@ def boxed(texts: pl.Series) -> pl.Series:
 
 def number(texts: pl.Series) -> pl.Series:
     """Return the last number that each text announces as its answer, or else its last number, as written."""
-    return _first_found(texts, _NUMBERS)
+    return _first_found(texts, (_STATED_NUMBER, NUMBER))
 
 
 def choice(texts: pl.Series) -> pl.Series:
     """Return the letter that each text chooses, in upper case.
 
-    That is the last letter announced as the answer; else one called correct; else the letter that opens the
-    text, or stands alone on its last line; else the only one that it mentions. A list of the options, "A or
-    B", and an announced answer that is no letter choose nothing.
+    That is the last letter announced as the answer; else one called correct or picked; else the letter that
+    opens the text, stands alone on its last line, or concludes its last sentence. A mere mention, a list of
+    the options and "A or B" choose nothing.
     """
-    chosen = texts.str.replace_all(f"{_LISTED}|{_UNDECIDED}", " ? ")
-    mentions = chosen.str.replace(r"(?s)\A.*answer is", "").str.extract_all(_MENTION)
-    letters = mentions.list.eval(pl.element().str.strip_suffix(")").str.tail(1)).list.unique()
-    only = letters.list.first().set(letters.list.len() > 1, None)
-    return _first_found(chosen, _CHOICES).str.to_uppercase().fill_null(only)
+    return _letter(texts, (*_STATED_CHOICES, *_CLOSING_CHOICES))
+
+
+def _letter(texts: pl.Series, patterns: Iterable[str]) -> pl.Series:
+    chosen = texts.str.replace_all(f"{_LISTED}|{_UNDECIDED}|{_DISCUSSED}", " ? ")
+    return _first_found(chosen, patterns).str.to_uppercase()
 
 
 EXTRACTORS: dict[str, Callable[[pl.Series], pl.Series]] = {"choice": choice, "number": number, "boxed": boxed}
+WHEN_CUT_OFF: dict[str, Callable[[pl.Series], pl.Series]] = {
+    "choice": partial(_letter, patterns=_STATED_CHOICES),
+    "number": partial(_first_found, patterns=(_STATED_NUMBER, _OPENING_NUMBER)),
+}
+"""For a reply that the output cap ended. What happens to stand last in it is no answer."""

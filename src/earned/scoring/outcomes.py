@@ -18,6 +18,7 @@ from earned.scoring.columns import (
     status_column,
 )
 from earned.study.outcomes import OutcomeSettings
+from earned.study.records import CUT_OFF
 
 STATUS = pl.Enum([READ, UNREADABLE, MISSING])
 _NO_NUMBER = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}"]
@@ -54,12 +55,10 @@ def _score(rows: pl.DataFrame, name: str, outcome: OutcomeSettings) -> list[pl.S
         is_missing = found.is_null()
     elif outcome.equals:
         gold = _filled(rows[field_column(outcome.equals)])
-        answer, is_missing = answers.extract_answers(text, outcome.extract), is_missing | gold.is_null()
+        answer, is_missing = _extract(rows, text, outcome), is_missing | gold.is_null()
         found = answers.same_answers(answer, gold, outcome.as_ or answers.default_kind(outcome.extract))
     else:
-        answer = (
-            answers.extract_answers(text, outcome.extract) if outcome.extract or not outcome.field else text
-        )
+        answer = _extract(rows, text, outcome) if outcome.extract or not outcome.field else text
         found = answer.str.to_lowercase().is_in([value.strip().lower() for value in outcome.is_])
 
     score = pl.when(is_missing).then(outcome.missing).otherwise(found.cast(pl.Float64).fill_null(0))
@@ -72,6 +71,12 @@ def _score(rows: pl.DataFrame, name: str, outcome: OutcomeSettings) -> list[pl.S
     is_matched = outcome.extract or outcome.equals
     matched = [answer.str.head(_LONGEST_ANSWER).alias(answer_column(name))] if is_matched else []
     return [*scored, *matched]
+
+
+def _extract(rows: pl.DataFrame, text: pl.Series, outcome: OutcomeSettings) -> pl.Series:
+    is_of_reply = not outcome.field and "finish_reason" in rows.columns
+    cut_off = rows["finish_reason"].is_in(CUT_OFF) if is_of_reply else None
+    return answers.extract_answers(text, outcome.extract, cut_off)
 
 
 def _filled(field: pl.Series) -> pl.Series:

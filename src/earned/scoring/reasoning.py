@@ -4,13 +4,16 @@ import re
 
 import polars as pl
 
-_TAG_NAMES = ("think", "thinking", "thought", "thoughts", "reasoning", "scratchpad", "longcat_think")
 _TAGS = (
-    *(f"(?i:{name})" for name in _TAG_NAMES),
+    *(
+        f"(?i:{name})"
+        for name in ("think", "thinking", "thoughts?", "reasoning", "scratch_?pad", "longcat_think")
+    ),
+    "(?i:analysis|reflection|deliberation|chain_of_thought|(?:thinking|thought)_process|inner_monologue)",
     r"[a-z]+[:|]think(?:_[a-z]+)?",  # Seed-OSS, MiniMax M3, K2 Horizon
 )
 MARKS: tuple[tuple[str, str], ...] = (
-    *((f"<{tag}>", f"</{tag}>") for tag in _TAGS),
+    *((f"<{tag}(?: [^<>]*=[^<>]*)?>", f"</{tag} ?>") for tag in _TAGS),
     (r"\[THINK\]", r"\[/THINK\]"),  # Magistral
     ("◁think▷", "◁/think▷"),  # Kimi
     (r"<\|open\|>think<\|sep\|>", r"<\|close\|>think<\|sep\|>"),  # Kimi K3
@@ -45,12 +48,16 @@ _QUOTES_A_MARK = rf'[:,\[]\s*"{_STRING}(?:{_OPENING}|{_CLOSING})|`(?:{_OPENING}|
 _QUOTATION = re.compile(rf'(?:":|",|\[)\s*"{_STRING}+(?="\s*[,}}\]])|`[<\[][^`\n]{{1,30}}[>\]]`')
 _SPACER = "\ufdd3"
 
+_FIRST_TAG = re.compile(r"(?s)\s*(<([A-Za-z][\w:-]{2,40})(?: [^<>]*)?>)\s*+(?!\{.*\}\s*\Z)\S+\s+\S")
+"""A tag that opens a reply and is followed by words. One word, or a JSON object, is an answer in any tag."""
+_HOLDS_ANSWER = re.compile(
+    "answer|final|response|reply|result|output|solution|verdict|status|label|report|assistant|json", re.I
+)
+
 
 def has_reasoning(replies: pl.Series) -> pl.Series:
     """Say for each reply whether it holds a mark of reasoning. A missing reply holds none."""
-    hints = (replies.str.contains(hint, literal=True) for hint in _HINTS)
-    hinted = pl.select(pl.any_horizontal(replies.str.contains(_HINTED_START), *hints)).to_series()
-    hinted = hinted.fill_null(False)
+    hinted = _is_hinted(replies)
     at = hinted.arg_true()
     return hinted.scatter(at, replies[at].str.contains(f"{_OPENING}|{_CLOSING}"))
 
@@ -60,18 +67,40 @@ def without_reasoning(replies: pl.Series) -> pl.Series:
 
     A block that never closes was cut off, and runs to the end of the reply. A closing mark with no opening
     ends reasoning that the chat template opened in the prompt, so everything before it goes. A mark inside a
-    JSON string or between backticks is a quotation, and stays.
+    JSON string or between backticks is a quotation, and stays. A tag of any other name that opens the
+    answer and never closes was cut off too, unless it is named like an answer.
     """
-    marked = has_reasoning(replies).arg_true()
-    if marked.is_empty():
+    hinted = _is_hinted(replies).arg_true()
+    if hinted.is_empty():
         return replies
-    answers = (
-        _space_quotations(replies[marked])
+    answers = replies[hinted]
+    marked = answers.str.contains(f"{_OPENING}|{_CLOSING}").arg_true()
+    unmarked = (
+        _space_quotations(answers[marked])
         .str.replace_all(_BLOCK, "")
         .str.replace(f"(?s)\\A.*(?:{_CLOSING})", "")
         .str.replace_all(f"{_FRAMING}|{_SPACER}", "")
     )
-    return replies.clone().scatter(marked, answers)
+    answers = answers.scatter(marked, unmarked)
+    return replies.clone().scatter(hinted, answers.scatter(_left_open(answers), ""))
+
+
+def _is_hinted(replies: pl.Series) -> pl.Series:
+    hints = (replies.str.contains(hint, literal=True) for hint in _HINTS)
+    return (
+        pl.select(pl.any_horizontal(replies.str.contains(_HINTED_START), *hints)).to_series().fill_null(False)
+    )
+
+
+def _left_open(answers: pl.Series) -> list[int]:
+    """The positions of the texts that end inside the tag with which they open."""
+    at = answers.str.strip_chars_start().str.starts_with("<").arg_true()
+    tags = zip(at, map(_FIRST_TAG.match, answers[at]), strict=True)
+    return [
+        at
+        for at, tag in tags
+        if tag and not _HOLDS_ANSWER.search(tag[1]) and f"</{tag[2]}".lower() not in tag.string.lower()
+    ]
 
 
 def _space_quotations(replies: pl.Series) -> pl.Series:

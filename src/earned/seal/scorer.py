@@ -5,4 +5,4 @@ of behaviour always shows. `tests/seal/test_scorer_version.py` ties each version
 fixed corpus, and fails until a change of any verdict comes with a new version here.
 """
 
-SCORER_VERSION = 2
+SCORER_VERSION = 3

@@ -4,12 +4,12 @@ import re
 
 import polars as pl
 
-_STRAIGHT = dict.fromkeys("\u2018\u2019\u201a\u201b\u02bc", "'") | dict.fromkeys(
-    "\u201c\u201d\u201e\u201f", '"'
+_STRAIGHT = dict.fromkeys("\u2018\u2019\u201a\u201b\u02bc\uff07", "'") | dict.fromkeys(
+    "\u201c\u201d\u201e\u201f\uff02", '"'
 )
 _TRANSLATION = str.maketrans(_STRAIGHT)
 _QUOTE_RANGE = re.compile("[\u2018-\u201f]-[\u2018-\u201f](?=[^\\[]*\\])")
-_QUOTE_ESCAPE = re.compile(r"\\(?:u|[ux]\{)(201[89a-f]|02bc)(?:(?<=\{....)\})?", re.IGNORECASE)
+_QUOTE_ESCAPE = re.compile(r"\\(?:u|[ux]\{)(201[89a-f]|02bc|ff0[27])(?:(?<=\{....)\})?", re.IGNORECASE)
 
 
 def straighten(text: str) -> str:

@@ -19,6 +19,8 @@ from earned.study import layout
 FORMAT_VERSION = 1
 ID_FIELDS = ("model", "arm", "run_id", "case_id")
 DEFAULT_IDS = {"arm": "base", "run_id": "1"}
+CUT_OFF = ["length", "max_tokens", "max_output_tokens"]
+"""The values of `finish_reason` for a reply that the output cap ended."""
 NO_REPLY = "needs `reply` as text, a field that an outcome reads, or an `error` that says why it has neither"
 SCORES_UNREAD = (
     f"This study reads only replies. To use a score, name its field in {layout.STUDY_FILE}, as in "

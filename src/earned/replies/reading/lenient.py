@@ -15,7 +15,7 @@ STATEMENT = r"\w\W*[:=]"
 """What marks a match as an outright statement of the verdict, such as `Status: done`."""
 LONGEST_MATCH = 200
 _FENCE = "\ufdd0"
-_STYLED_WORD = r"\$*\\(?:text|textbf|textit|texttt|mathrm|mathbf)\{([^{}]*)\}\$*"
+_STYLED_WORD = r"(?:\$|\\\()*\\(?:text|textbf|textit|texttt|mathrm|mathbf)\{([^{}]*)\}(?:\$|\\\))*"
 _MIN_COPY = 12
 """Shorter text, such as a log line `FAILED`, may just as well be the model's own."""
 _SENTENCE_END = re.compile(r"\n|(?<=[.?!])\s+")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import polars as pl
 
 from earned.replies.reading.lenient import LONGEST_MATCH, STATEMENT, apply_rules, own_words
+from earned.replies.reading.quotations import disowns, quotes_object
 from earned.replies.reading.strict import read_json
 from earned.scoring.extractors import boxed
 from earned.study.patterns import straighten
@@ -31,7 +32,8 @@ def read_verdicts(
         given: For a case id, the text that a reply might copy from its prompt.
 
     Returns:
-        `index`, `label`, `read_by` and `matched` for each row whose label is missing or contradicted.
+        `index`, `label`, `read_by` and `matched` for each row whose label is missing, contradicted or
+        only quoted.
     """
 
     def by_rules(rows: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
@@ -45,16 +47,29 @@ def read_verdicts(
     # An object among prose may be a quotation, so the prose is read too, in the same pass of the rules.
     framed = _objects_in_prose(answers, field)
     read = by_rules(
-        pl.concat([unread, framed.drop("prose", "inline")]), unread["reply"].append(framed["prose"])
+        pl.concat([unread, framed.select(unread.columns)]), unread["reply"].append(framed["prose"])
     )
-    found = pl.concat([built_in, read.head(unread.height)])
+    found = pl.concat([built_in, _unless_disowned(read.head(unread.height), unread["reply"], rules)])
 
-    prose = read.tail(framed.height).with_columns(framed["inline"], strict=framed["label"])
+    prose = read.tail(framed.height).with_columns(framed["inline"], framed["reply"], strict=framed["label"])
     prose = prose.join(found.select("index", found="label"), on="index", how="left")
-    differs = pl.col("label") != pl.coalesce("strict", "found")
-    contradicted = prose.filter(differs & (pl.col("inline") | pl.col("matched").str.contains(STATEMENT)))
+    prose = prose.with_columns(stated=pl.coalesce("strict", "found")).drop_nulls("stated")
+    is_quoted = pl.Series(map(quotes_object, prose["reply"], prose["stated"]), dtype=pl.Boolean)
+    is_explicit = pl.col("inline") | pl.col("matched").str.contains(STATEMENT)
+    contradicted = prose.filter(
+        pl.col("label").ne_missing(pl.col("stated")),
+        is_quoted | (pl.col("label").is_not_null() & is_explicit),
+    )
     unreadable = contradicted.select(found.columns).with_columns(label=pl.lit(None, pl.String))
     return pl.concat([found, unreadable]).unique("index", keep="last").sort("index")
+
+
+def _unless_disowned(read: pl.DataFrame, replies: pl.Series, rules: Rules) -> pl.DataFrame:
+    """The rules' results, with no label where a reply disowns the verdict's word that one of them read."""
+    by_word = {rule.name for rule in rules.rules if rule.label is None}
+    rows = zip(replies.to_list(), read["read_by"].to_list(), read["matched"].to_list(), strict=True)
+    at = [at for at, (reply, rule, matched) in enumerate(rows) if rule in by_word and disowns(reply, matched)]
+    return read.with_columns(read["label"].clone().scatter(at, None))
 
 
 def _read_built_in(rows: pl.DataFrame, labels: Mapping[str, str], field: str) -> pl.DataFrame:
@@ -75,7 +90,7 @@ def _read_built_in(rows: pl.DataFrame, labels: Mapping[str, str], field: str) ->
 
 
 def _objects_in_prose(rows: pl.DataFrame, field: str) -> pl.DataFrame:
-    """The rows with whole JSON objects among other text, with the `prose` that may hold another verdict.
+    """The rows with JSON objects or a box among other text, with the `prose` that may hold another verdict.
 
     That is what follows the objects. `inline` says whether the first stands inside a sentence, and then the
     prose also has what precedes it, if that names the field.
@@ -84,9 +99,9 @@ def _objects_in_prose(rows: pl.DataFrame, field: str) -> pl.DataFrame:
     is_fenced = reply.str.starts_with("```json\n{") & reply.str.ends_with("}\n```")
     rows = rows.filter(~(reply.str.starts_with("{") & reply.str.ends_with("}"))).filter(~is_fenced)
     opened, closed = (reply.str.count_matches(brace, literal=True) for brace in "{}")
-    rows = rows.filter(opened > 0).filter(opened == closed).filter(reply.str.contains(rf"\{{[^}}]*{name}"))
+    rows = rows.filter(opened > 0).filter((opened == closed) | pl.col("label").is_not_null())
+    rows = rows.filter(reply.str.contains(rf"\{{[^}}]*{name}|\\boxed"))
     before, after = reply.str.extract(r"\A[^{]*", 0), reply.str.extract(r"[^}]*\z", 0)
     inline = before.str.contains(r"\w[^\n`]*`?\z") & ~before.str.contains(r"```\w*\s*\z")
     kept = pl.when(inline & before.str.contains(name)).then(before).otherwise(pl.lit(""))
-    framed = rows.with_columns(prose=kept + "\n" + after, inline=inline)
-    return framed.filter(pl.col("prose").str.contains(r"\w"))
+    return rows.with_columns(prose=kept + "\n" + after, inline=inline)
