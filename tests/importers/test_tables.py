@@ -38,6 +38,13 @@ def test_a_table_as_people_save_it_gives_the_same_replies(study, tmp_path, saved
     assert study.fields(*FIELDS) == EXPECTED
 
 
+def test_a_last_row_of_totals_is_refused_and_an_item_of_that_name_is_not(blank, saved):
+    with pytest.raises(UserError, match=r"in\.csv:3: looks like a row of totals"):
+        blank.add(saved("in.csv", "model,item,score\nm,1,1\nTotal,1,1\n"))
+    blank.add(saved("in.csv", "item,model,score\nsum,a,1\nsum,b,0\n"))
+    assert blank.fields("model", "case_id") == [("a", "sum"), ("b", "sum")]
+
+
 TEXTS = st.text(
     st.characters(exclude_categories=["Cs"], exclude_characters="\r\0") | st.sampled_from(',;"\t\n ')
 )

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from earned.errors import UserError
-from earned.io.decoding import decode_text, wide_encoding
+from earned.io.decoding import loose_text, wide_encoding
 from earned.io.hashes import sha256_file, sha256_text
 
 ARTIFACTS = "artifacts"
@@ -73,9 +72,4 @@ def _walk(top: Path) -> Iterator[Path]:
 
 def _text(path: Path) -> str | None:
     data = path.read_bytes()
-    if b"\0" in data[:8000] and not wide_encoding(data[:4]):
-        return None
-    try:
-        return decode_text(data, path)
-    except UserError:
-        return data.decode(errors="replace")
+    return None if b"\0" in data[:8000] and not wide_encoding(data) else loose_text(data)

@@ -1,6 +1,7 @@
 """Rows in a text table or a workbook. A column of numbers or truth values is stored as such."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -28,6 +29,7 @@ __all__ = [
 
 NAME = "table"
 _OPTIONAL = ("start_utc", "prompt_sha256", "harness", "finish_reason", "error")
+_TOTALS = frozenset(("total", "totals", "grand total", "sum", "average", "mean", "overall"))
 
 
 def recognises(source: Source, first: Mapping[str, Any], options: Options) -> bool:
@@ -40,12 +42,24 @@ def read(source: Source, options: Options) -> Iterator[Row]:
     columns.require_named(header.names, options, source.path)
     names = columns.plan(header.names, options).names
     readers = _column_readers(source.path, header, names)
-    for position, (line, record) in enumerate(records(source.path, header)):
+    for position, (line, record) in enumerate(_results(source.path, header)):
         values = {column: readers.get(column, _text)(cell) for column, cell in record.items()}
         row = columns.to_row(values, line, options, position)
         if isinstance(cell := row.fields.get("run_id"), str):
             row.fields["run_id"] = run_id(cell, source.path, line)
         yield row
+
+
+def _results(path: Path, header: Header) -> Iterator[tuple[int, dict[str, str]]]:
+    """The records of a table. A last row of totals is refused, since it would pass for a result."""
+    first, line, seen = "", 0, Counter[str]()
+    for line, record in records(path, header):
+        if (first := next(filter(None, record.values()), "").strip(" :").lower()) in _TOTALS:
+            seen[first] += 1
+        yield line, record
+    if seen[first] == 1:
+        mend = "Delete it. If it is a result, move it up."
+        raise UserError(f"looks like a row of totals ({first!r})", file=path, line=line, mend=mend)
 
 
 def run_id(cell: str, path: Path, line: int) -> str:

@@ -29,7 +29,7 @@ def default_encoding(data: bytes) -> str:
     return wide_encoding(data) or (WESTERN if is_western else "UTF-8")
 
 
-def decode_text(data: bytes, file: Path | str, encoding: str | None = None) -> str:
+def decode_text(data: bytes, file: Path | str, encoding: str | None = None, errors: str = "strict") -> str:
     """The text of a file's bytes, with LF line ends and no byte-order mark.
 
     Nothing is guessed, so a stored file reads the same under any version of any library.
@@ -38,10 +38,11 @@ def decode_text(data: bytes, file: Path | str, encoding: str | None = None) -> s
         data: The bytes.
         file: What an error calls them.
         encoding: Their encoding. By default Unicode, or Windows-1252 if they hold no UTF-8 at all.
+        errors: As for `bytes.decode`.
     """
     used = encoding or default_encoding(data)
     try:
-        text = data.decode(used)
+        text = data.decode(used, errors)
     except UnicodeDecodeError as error:
         problem = (
             f"is not {used} text"
@@ -56,7 +57,7 @@ def decode_text(data: bytes, file: Path | str, encoding: str | None = None) -> s
 
 def loose_text(data: bytes) -> str:
     """The text of bytes that may be cut off or hold anything. What cannot be decoded becomes U+FFFD."""
-    return data.decode(default_encoding(data), "replace").removeprefix("\ufeff")
+    return decode_text(data, "", errors="replace")
 
 
 def head_text(path: Path) -> str:

@@ -87,7 +87,7 @@ def _compose(path: Path) -> yaml.Node | None:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = f"is not valid YAML ({getattr(error, 'problem', None) or str(error).splitlines()[0]})"
-        mend = "Indent with spaces, and quote text that holds `: ` or starts with a symbol."
+        mend = "Use no tabs or no-break spaces, and quote text that holds `: ` or starts with a symbol."
         raise UserError(problem, file=path, line=mark.line + 1 if mark else None, mend=mend) from None
     return node
 
