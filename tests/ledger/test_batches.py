@@ -4,13 +4,13 @@ import polars as pl
 import pytest
 
 from earned.errors import UserError
-from earned.ledger.batches import GROUP_ROWS, TEXT_GROUP_ROWS, read_batches, write_batches
+from earned.ledger.batches import GROUP_ROWS, read_batches, write_batches
 
 
-@pytest.mark.parametrize(("rows", "batches"), [(0, 1), (1, 1), (12 * TEXT_GROUP_ROWS + 1, 13)])
+@pytest.mark.parametrize(("rows", "batches"), [(0, 1), (1, 1), (14_001, 5)])
 def test_the_rows_come_back_in_order(tmp_path, rows, batches):
     frame, path = pl.select(n=pl.int_range(rows)), tmp_path / "a [1].parquet"
-    write_batches(iter([frame.clear(), *frame.iter_slices(7_000)]), path)
+    write_batches(iter([frame.clear(), *frame.iter_slices(7_000)]), path, group_rows=4_000)
     found = list(read_batches(path, size=1000))
     assert len(found) == batches and pl.concat(found).equals(frame)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Cells:
     strata: Counts | None
     binary: bool
 
-    def take(self, chosen: NDArray[Any]) -> "Cells":
+    def take(self, chosen: NDArray[Any] | slice) -> "Cells":
         """The cells at these positions, or where this mask is true."""
         arrays = {name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return replace(self, **arrays)
@@ -75,30 +76,38 @@ def cells_by(
     strata = None if over is None else codes(scores, [over])
     ids = items if strata is None else items * (strata.max() + 1) + strata
     groups = codes(scores, by)
+    cells = groups * (ids.max() + 1) + ids
 
     # Sorting by score as well makes each sum the same, whatever the order of the rows.
-    table = pl.DataFrame({"cell": groups * (ids.max() + 1) + ids, "value": values})
+    table = pl.DataFrame({"cell": cells, "value": values})
     rows = table.select(pl.arg_sort_by("cell", "value")).to_series().to_numpy()
-    blocks = np.split(rows, np.flatnonzero(np.diff(groups[rows])) + 1)
-    firsts = [int(block[0]) for block in blocks]
-    keys = scores.select(by)[firsts].rows() if by else [()]
+    leaders = rows[_starts(groups[rows])]
+    keys = scores.select(by)[leaders].rows() if by else [()]
 
-    def reduced(key: tuple[Any, ...], block: NDArray[Any]) -> Cells:
-        block = block[~np.isnan(values[block])]
-        own, starts = values[block], np.flatnonzero(np.diff(ids[block], prepend=-1))
-        counts, first = np.diff(starts, append=len(block)), block[starts]
-        return Cells(
-            key,
-            np.add.reduceat(own, starts) / counts,
-            counts,
-            ids[first],
-            items[first],
-            None if clusters is None else clusters[first],
-            None if strata is None else strata[first],
-            binary=bool(((own == 0) | (own == 1)).all()),
-        )
+    rows = rows[~np.isnan(values[rows])]
+    scored, starts = values[rows], _starts(cells[rows])
+    counts, first = np.diff(starts, append=len(rows)), rows[starts]
+    whole = Cells(
+        (),
+        np.add.reduceat(scored, starts) / counts,
+        counts,
+        ids[first],
+        items[first],
+        None if clusters is None else clusters[first],
+        None if strata is None else strata[first],
+        binary=False,
+    )
+    edges = [*np.searchsorted(groups[first], groups[leaders]).tolist(), len(first)]
+    is_binary = ~np.isin(groups[leaders], groups[rows[(scored != 0) & (scored != 1)]])
+    return [
+        replace(whole.take(slice(*ends)), key=key, binary=binary)
+        for key, ends, binary in zip(keys, pairwise(edges), is_binary.tolist(), strict=True)
+    ]
 
-    return [reduced(key, block) for key, block in zip(keys, blocks, strict=True)]
+
+def _starts(ordered: Counts) -> Counts:
+    """Where each run of equal numbers begins."""
+    return np.flatnonzero(np.diff(ordered, prepend=-1))
 
 
 def codes(scores: pl.DataFrame, columns: Sequence[str]) -> Counts:

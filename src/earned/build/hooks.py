@@ -20,6 +20,7 @@ from snakemake.dag import DAG
 from snakemake.executors.local import Executor, run_wrapper
 from snakemake.io import is_flagged
 from snakemake.jobs import Job
+from snakemake.persistence import PersistenceBase
 from snakemake.shell import shell
 
 from earned.build.contents import Contents
@@ -42,6 +43,7 @@ def follow_contents(workflow: Any, contents: Contents, *, writes: bool) -> None:
     """
     sitecustomize.distrust_bytecode()
     _trace_jobs()
+    _spare_pandas()
     if workflow.is_main_process:
         if writes:
             atexit.register(contents.save)
@@ -147,6 +149,17 @@ def _plain(value: object) -> object:
     if isinstance(value, set | frozenset):
         return sorted(map(repr, value))
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
+
+
+def _spare_pandas() -> None:
+    """Snakemake imports pandas to ask if a parameter is a frame, which none can be before that import."""
+    with_pandas = PersistenceBase._serialize_param_pandas
+
+    def serialize(persistence: Any, value: object) -> Any:
+        plain = "pandas" not in sys.modules
+        return persistence._serialize_param_builtin(value) if plain else with_pandas(persistence, value)
+
+    PersistenceBase._serialize_param_pandas = serialize
 
 
 def _trace_jobs() -> None:

@@ -10,15 +10,16 @@ import pyarrow.parquet as pq
 
 from earned.io.files import replacing
 
-GROUP_ROWS = 10_000
-TEXT_GROUP_ROWS = 1_000
-"""A group is read whole, and a reply with its reasoning can be long."""
-BATCH_BYTES = 20 << 20
+GROUP_ROWS = 100_000
+BATCH_BYTES = 16 << 20
 
 
 def write_batches(batches: Iterator[pl.DataFrame], path: Path, group_rows: int = GROUP_ROWS) -> None:
-    """Write one or more frames with the same columns as one file, in groups of at most `group_rows` rows."""
-    tables = (batch.to_arrow() for batch in batches)
+    """Write one or more frames with the same columns as one file.
+
+    Each frame becomes a row group, or several if it has more than `group_rows` rows. A group is read whole.
+    """
+    tables = (pa.table(batch) for batch in batches)
     first = next(tables)
     options = {
         "compression": "lz4",
@@ -38,8 +39,8 @@ def read_batches(path: Path, size: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
     """A file's rows in order, as one or more frames of about `size` bytes."""
     file = pq.ParquetFile(path, pre_buffer=False)
     empty = pa.Table.from_batches([], file.schema_arrow)  # `empty_table` would load pandas
-    batches = chain([empty], file.iter_batches(TEXT_GROUP_ROWS, use_threads=False))
-    return regroup(map(pl.DataFrame, batches), size)
+    groups = (file.read_row_group(group, use_threads=False) for group in range(file.num_row_groups))
+    return regroup(map(pl.DataFrame, chain([empty], groups)), size)
 
 
 def regroup(frames: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:

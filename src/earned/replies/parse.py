@@ -17,7 +17,7 @@ SCHEMA = pl.Schema(
     | dict.fromkeys((*ID_FIELDS, "start_utc", *_OPTIONAL, "reply"), pl.String)
 )
 """`piece` is the byte at which the row's piece of its file starts."""
-_ROWS_AT_ONCE = 400
+_ROWS_AT_ONCE = 1_000
 """Few enough to stay in the processor's cache until they are columns."""
 _FRAME_BYTES = 8 << 20
 

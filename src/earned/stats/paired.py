@@ -1,5 +1,6 @@
 """Tests that compare arms on the same scenarios, Fisher's test, and Holm's correction."""
 
+import gc
 import math
 from collections import Counter
 from functools import lru_cache
@@ -104,5 +105,9 @@ def holm(p: ArrayLike) -> Floats:
     if np.count_nonzero(family) > 1:
         from statsmodels.stats.multitest import multipletests
 
-        adjusted[family] = multipletests(adjusted[family], method="holm")[1]
+        gc.freeze()  # statsmodels collects all garbage here, which takes a thousand times as long as the sums
+        try:
+            adjusted[family] = multipletests(adjusted[family], method="holm")[1]
+        finally:
+            gc.unfreeze()
     return adjusted

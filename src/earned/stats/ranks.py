@@ -85,7 +85,8 @@ def _centred_ranks(values: Floats) -> Floats:
     peak = np.fmax.reduce(np.abs(values), axis=-1, initial=np.finfo(np.float64).tiny, keepdims=True)
     rounded = np.atleast_2d(np.where(missing, np.inf, np.round(values / peak, 12)))
     # Polars is loaded already, and `scipy.stats` would double the time of the jobs that correlate.
-    ranks = np.reshape([pl.Series(row).rank().to_numpy() for row in rounded], values.shape)
+    cells = pl.DataFrame({"row": np.indices(rounded.shape)[0].ravel(), "value": rounded.ravel()})
+    ranks = cells.select(pl.col("value").rank().over("row")).to_numpy().reshape(values.shape)
     return np.where(missing, 0.0, 2 * ranks - (~missing).sum(axis=-1, keepdims=True) - 1)
 
 

@@ -49,7 +49,8 @@ def resample(tables: Floats, resamples: int, seed: int) -> Resamples:
     sums = weighted_sums(
         [*np.where(present, rows, 0), *weights, np.ones(scenarios)], unit_weights, resamples, seed
     )
-    model_means = (sums[: len(rows)] / sums[len(rows) : -1]).reshape(count, models, resamples)
+    sums[: len(rows)] /= sums[len(rows) : -1]
+    model_means = sums[: len(rows)].reshape(count, models, resamples)
     by_model = model_weights(models, resamples, seed)
     model_weight = by_model.sum(axis=0)
     return Resamples(np.einsum("tmr,mr->tr", model_means, by_model / model_weight), model_weight, sums[-1])
@@ -123,11 +124,14 @@ def weighted_sums(rows: Sequence[Floats], draw: Draw, resamples: int, seed: int)
     for padded, row in zip(table, rows, strict=True):
         step = _step(row)
         padded[: len(row)] = np.round(row / step) * step
-    sums = np.zeros((len(rows), resamples))
+    sums = np.empty((len(rows), resamples))
     for start in range(0, resamples, BLOCK):
         block, first = sums[:, start : start + BLOCK], 0
         for weights in draw(seed, start, block.shape[1], table.shape[1]):
-            block += table[:, first : first + len(weights)] @ weights
+            if first:
+                block += table[:, first : first + len(weights)] @ weights
+            else:
+                np.matmul(table[:, : len(weights)], weights, out=block)
             first += len(weights)
     return sums
 

@@ -1,13 +1,18 @@
 """Validated YAML, with errors that name the line and the nearest valid value."""
 
+import ast
+import inspect
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import ErrorDetails
+from pydantic_core.core_schema import ModelSchema
 
 from earned.errors import UserError, suggest
 from earned.io.decoding import read_text
@@ -20,7 +25,7 @@ Location = Sequence[str | int]
 class Settings(BaseModel):
     """A part of a config file. It is frozen, and a key that it does not know is an error."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class InvalidSetting(ValueError):
@@ -160,4 +165,21 @@ def editor_schema(model: type[BaseModel]) -> dict[str, Any]:
         wider = {"type": ["string", "number", "boolean"]} if part.get("type") == "string" else {}
         return {key: widen(value) for key, value in part.items()} | wider
 
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **widen(model.model_json_schema())}
+    schema = model.model_json_schema(schema_generator=_WithDocstrings)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **widen(schema)}
+
+
+class _WithDocstrings(GenerateJsonSchema):
+    """Describes each field by its docstring. Pydantic's own option parses the source in every process."""
+
+    def model_schema(self, schema: ModelSchema) -> JsonSchemaValue:
+        described = super().model_schema(schema)
+        for model in reversed(schema["cls"].__mro__):
+            if issubclass(model, Settings):
+                (definition,) = ast.parse(inspect.getsource(model)).body
+                for before, after in pairwise(ast.iter_child_nodes(definition)):
+                    match before, after:
+                        case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                            shown = model.model_fields[name].alias or name
+                            described["properties"][shown]["description"] = inspect.cleandoc(text)
+        return described
