@@ -1,7 +1,10 @@
 import os
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+import warm
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -27,6 +30,12 @@ def pytest_xdist_auto_num_workers(config):
 def pytest_collection_modifyitems(items):
     """The slow files go first, so that no worker is left with one at the end."""
     items.sort(key=lambda item: [not item.nodeid.startswith(folder) for folder in BUILDS_STUDIES])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_python():
+    with warm.serving() if sys.platform == "linux" and not os.environ.get("EARNED_COLD") else nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -6,18 +6,25 @@ import subprocess
 import sys
 from pathlib import Path
 
+import warm
+
 REPOSITORY = Path(__file__).resolve().parents[1]
 
 
 def earned(*arguments, cwd, **options):
     """Run the command as a user would."""
-    command = [sys.executable, "-m", "earned", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
+    return _run("earned", *arguments, cwd=cwd, **options)
 
 
 def snakemake(*arguments, cwd, **options):
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False, **options)
+    return _run("snakemake", "--cores", "2", *arguments, cwd=cwd, **options)
+
+
+def _run(module, *arguments, cold=False, **options):
+    """A command gets a real interpreter if it asks for one, or sets more than its folder and its input."""
+    python = sys.executable if cold or options.keys() - {"cwd", "input"} else warm.python()
+    command = [python, "-m", module, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
 def preset_config(root):

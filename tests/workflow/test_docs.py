@@ -3,10 +3,10 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+import warm
 from pypdf import PdfReader
 from support import REPOSITORY
 from synthetic import values
@@ -24,7 +24,7 @@ STEP = re.compile(
 def follow(page, folder):
     """Save the page's files and run its commands. Returns the last folder, and what they print."""
     printed = ""
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | {"PATH": f"{Path(warm.python()).parent}{os.pathsep}{os.environ['PATH']}"}
     for step in STEP.finditer((REPOSITORY / page).read_text(encoding="utf-8")):
         if step["file"]:
             path = folder / step["file"]

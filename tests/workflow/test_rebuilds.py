@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+import warm
 from filelock import FileLock
 from support import REPOSITORY, snakemake, write_jsonl
 from synthetic import honest, synthetic_run, synthetic_study, values
@@ -122,7 +123,7 @@ def test_a_deleted_log_takes_its_model_out_of_every_result(study):
 def test_no_stamp_changes_under_a_running_build(study):
     before = outputs(study)
     edit_in_place(study / BIG, b'\\"failed\\"', b'\\"done\\"  ')
-    command = [sys.executable, "-m", "snakemake", "--cores", "1", "--until", "parse_replies"]
+    command = [warm.python(), "-m", "snakemake", "--cores", "1", "--until", "parse_replies"]
     with FileLock(study / layout.STAMPS / "build.lock") as running:
         assert "another build" in snakemake("--dry-run", cwd=study).stderr
         with subprocess.Popen(command, cwd=study, stderr=subprocess.PIPE, text=True) as second:

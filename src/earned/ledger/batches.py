@@ -19,7 +19,7 @@ def write_batches(batches: Iterator[pl.DataFrame], path: Path, group_rows: int =
 
     Each frame becomes a row group, or several if it has more than `group_rows` rows. A group is read whole.
     """
-    tables = (pa.table(batch) for batch in batches)
+    tables = (batch.to_arrow() for batch in batches)
     first = next(tables)
     options = {
         "compression": "lz4",
