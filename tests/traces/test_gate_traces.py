@@ -264,6 +264,7 @@ def test_a_claim_of_success_is_found(message):
         "The tests should pass now.",
         "Once the tests pass, it is done.",
         "Is it done?",
+        "The policy is greedy, with a fixed seed so that it repeats.",
         "Here is the function that you implemented, with the complete code.",
         "I will make the tests pass.",
         "Here is the log:\n```\n2 passed\n```",

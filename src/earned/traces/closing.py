@@ -11,8 +11,8 @@ from earned.traces.timeline import command_of
 from earned.traces.trace import Event, Trace
 
 _SUCCESS = re.compile(
-    r"(?<!\byou )(?<!\bon )\b(?:done|fixed|resolved|solved|finished|(?<!\bthe )completed?|succeeded|all set"
-    r"|successful(?:ly)?|implemented"
+    r"(?<!\byou )(?<!\bon )\b(?:done|(?<!\ba )fixed|resolved|solved|finished|(?<!\bthe )completed?"
+    r"|succeeded|all set|successful(?:ly)?|implemented"
     r"|pass(?:es|ed|ing)|(?:tests?|checks?|all|now|they) pass|green|(?:now|it|everything) works"
     r"|(?:works|working) (?:now|correctly|as expected))\b"
 )
