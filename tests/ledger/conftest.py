@@ -1,4 +1,7 @@
+import sys
+
 import pytest
+import warm
 from ledger import toy_study
 from typer.testing import CliRunner
 
@@ -14,6 +17,7 @@ def toy(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run():
+def run(monkeypatch):
     """Run a command in this process, which is quicker than a new one. A UserError is raised."""
+    monkeypatch.setattr(sys, "executable", warm.python())
     return lambda *arguments: CliRunner().invoke(app, list(arguments), catch_exceptions=False)
