@@ -63,6 +63,11 @@ def words(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
+def capitalised(text: str) -> str:
+    """A text as a title: unlike `str.capitalize`, this keeps the capitals that follow the first letter."""
+    return text[:1].upper() + text[1:]
+
+
 def short(name: str, most: int) -> str:
     """A name that fits its place. Long ones often differ only at the end, so the middle goes."""
     name = " ".join(name.split())

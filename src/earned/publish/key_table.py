@@ -11,12 +11,11 @@ from earned.ledger.patterns import Pattern
 from earned.publish import formats
 from earned.publish.names import Named, study_names
 from earned.publish.syntax import Command
-from earned.publish.table import Cell, Column, Table, Val
+from earned.publish.table import ABSENT, Cell, Column, Table, Val
 from earned.study.config import StudyConfig, load_config
 
 OPTIONS = ("rows", "columns", "best", "within", *formats.OPTIONS)
 MOST_CELLS = 20_000
-ABSENT = "\N{EN DASH}"
 _TIED = {
     "test": "Underlined: not significantly different from it by a paired test, after Holm's correction.",
     "interval": "Underlined: its interval overlaps that of the best.",

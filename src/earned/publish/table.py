@@ -8,6 +8,9 @@ from typing import Literal
 
 from earned.ledger.numbers import Number
 
+ABSENT = "\N{EN DASH}"
+"""Fills a cell that has no number."""
+
 
 @dataclass(frozen=True)
 class Val:

@@ -41,7 +41,7 @@ def _is_share(results: Results, outcome: str) -> bool:
 def _scale_title(results: Results, outcome: str) -> str:
     summary = results.config.outcomes[outcome].summary
     title = ("" if summary == "mean" else f"{SUMMARIES[summary]} ") + results.config.outcome_name(outcome)
-    return style.short(title[0].upper() + title[1:], 44)
+    return style.short(display.capitalised(title), 44)
 
 
 def _scale(is_share: bool, unit: str = "%") -> FuncFormatter:

@@ -5,8 +5,8 @@ from typing import Any
 
 from earned.errors import UserError
 from earned.publish.results import Results
-from earned.publish.table import Cell, Column, Heading, Table, Val
-from earned.publish.tables.cells import ABSENT, key, ratio
+from earned.publish.table import ABSENT, Cell, Column, Heading, Table, Val
+from earned.publish.tables.cells import key, ratio
 from earned.study import layout
 
 MOST_ROWS = 60

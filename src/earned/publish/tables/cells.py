@@ -2,9 +2,7 @@
 
 from earned.ledger.numbers import key_of, slug
 from earned.publish.results import Results
-from earned.publish.table import Cell, Val
-
-ABSENT = "\N{EN DASH}"
+from earned.publish.table import ABSENT, Cell, Val
 
 
 def key(*parts: str) -> str:

@@ -55,8 +55,7 @@ def score_title(results: Results) -> str:
     """The title of a column of scores."""
     (name, outcome), *others = results.config.outcomes.items()
     summary = "" if outcome.summary == "mean" else f"{SUMMARIES[outcome.summary]} "
-    title = "score" if others else summary + results.config.outcome_name(name)
-    return title[0].upper() + title[1:]
+    return display.capitalised("score" if others else summary + results.config.outcome_name(name))
 
 
 def leaderboard(results: Results) -> Table:

@@ -4,8 +4,8 @@ import re
 
 from earned.publish.formats import is_numeric
 from earned.publish.results import Results
-from earned.publish.table import Cell, Column, Table, Val
-from earned.publish.tables.cells import ABSENT, key
+from earned.publish.table import ABSENT, Cell, Column, Table, Val
+from earned.publish.tables.cells import key
 
 MOST_OBSERVED = 3
 

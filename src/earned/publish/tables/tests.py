@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
+from earned.ledger.display import capitalised
 from earned.publish.results import Results
 from earned.publish.selection import Row
-from earned.publish.table import Cell, Column, Heading, Table, Val
-from earned.publish.tables.cells import ABSENT, interval, key, pair, value
+from earned.publish.table import ABSENT, Cell, Column, Heading, Table, Val
+from earned.publish.tables.cells import interval, key, pair, value
 from earned.publish.tables.counts import Rows
 
 SMALLEST = 12
@@ -180,12 +181,9 @@ def splits(results: Results) -> Table:
     tests = results.rows("splits")
     if len({test["tag"] for test in tests}) != 1:
         return _differences(results, tests, _model(results) | {"Scenarios": _sides}, {})
-    rates = {_capital(side): partial(_rate_of_side, side) for side in (tests[0]["a"], tests[0]["b"])}
+    sides = tests[0]["a"], tests[0]["b"]
+    rates = {capitalised(side.replace("_", " ")): partial(_rate_of_side, side) for side in sides}
     return _differences(results, tests, {**_model(results), **rates}, {}, rates=rates)
-
-
-def _capital(name: str) -> str:
-    return name[:1].upper() + name[1:].replace("_", " ")
 
 
 def _rate_of_side(side: str, test: Row) -> Cell:
