@@ -102,6 +102,9 @@ class Reader:
         cues |= {"contrast"} if last - first > 1 else set()
         context = Context(cues=cues, unit=labels.row, column=next(iter(labels.titles), None))
         context.counts = frozenset(map(stem, WORD.findall(titles)))
+        context.say(self._joined(labels.caption), 0.7)
+        for word in WORD.findall(self._joined([labels.head])):  # the caption means these of other columns
+            context.words.pop(stem(word), None)
         for span in (labels.cell, *labels.names, *labels.titles):
             context.say(self.text[slice(*span)], 1)
             for mention in self._within(*span):
@@ -113,7 +116,6 @@ class Reader:
                 context.subjects[line] = _content(self._joined(spans))
         labelled = set(context.about)
         for span in labels.caption:
-            context.say(self.text[slice(*span)], 0.7)
             for kind, mentions in _by_kind(self._within(*span)).items():
                 is_alone = len({each.part for each in mentions}) == 1
                 for mention in mentions:
@@ -191,7 +193,7 @@ class Reader:
         for kind, mentions in _by_kind(self._within(*span)).items():
             if not context.about.get(kind):
                 context.name(mentions[-1], distance)
-                rest = max(distance, OTHER)
+                rest = max(distance + 0.1, OTHER)
             else:
                 rest = max(distance, EARLIER) if min(context.about[kind].values()) > FIRM else RIVAL + 0.1
             for mention in mentions:

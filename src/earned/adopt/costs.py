@@ -6,6 +6,7 @@ context lacks adds to it, and so does each name that the context stresses and th
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from earned.adopt.context import Context
 from earned.adopt.figures import Typed
@@ -54,6 +55,11 @@ class Weigher:
         self.cues, self.near_keys = context.cues, {each.key for each in near}
         self._names: dict[object, tuple[float, float]] = {}
         self._words: dict[object, tuple[float, bool]] = {}
+        self._said = cache(self._nearness)
+
+    def may_be_meant(self, meaning: Meaning) -> bool:
+        """Whether the context lacks at most one of a key's words."""
+        return sum(not self._said(word) for word in meaning.words) < 2
 
     def fits(self, meaning: Meaning) -> Iterator[Fit]:
         """Each way in which the figure could be a key."""
@@ -83,7 +89,7 @@ class Weigher:
         ):
             cost -= 2
         elif meaning.is_difference and any(
-            each.key.startswith(whose.partition("/")[0] + "/") for each in self.near
+            each.is_difference and each.key.startswith(whose.partition("/")[0] + "/") for each in self.near
         ):
             cost -= 1  # a list of differences is of one kind
         # A round figure such as 50% is near many values.
@@ -167,10 +173,10 @@ class Weigher:
         """How far a name is. An arm or an outcome often goes unsaid, and then the first is the likeliest."""
         known = self.context.about.get(kind, {})
         distance, nearest = known.get(part, UNNAMED), min(known.values(), default=UNNAMED)
-        if nearest > FIRM and any(each.about.get(kind) == (part,) for each in self.near):
-            distance = min(distance, CARRIED)
-        elif nearest > FIRM and any(part in each.about.get(kind, ()) for each in self.near):
-            distance = min(distance, CONTRASTED)
+        # What a neighbour is about carries on, unless the text has since turned to something else.
+        if nearest > FIRM and not (distance > nearest >= EARLIER):
+            sides = [len(each.about[kind]) for each in self.near if part in each.about.get(kind, ())]
+            distance = min([distance, *(CARRIED if count == 1 else CONTRASTED for count in sides)])
         is_first = part == self.meanings.levels[kind][0]
         if kind in ("arm", "outcome") and nearest > FIRM:
             usual = LIKELY if nearest == UNNAMED else CARRIED if nearest >= EARLIER else OTHER
@@ -203,15 +209,17 @@ class Weigher:
             for part in parts
         ]
 
+    def _nearness(self, word: str) -> float:
+        """How near a word of a key stands, from 0 to 1. That of a neighbour's key counts as said."""
+        said = max(self.context.words.get(each, 0) for each in spellings(word))
+        return max(said, SAID * any(word in each.words for each in self.near))
+
     def _word_cost(self, meaning: Meaning) -> tuple[float, bool]:
         """For the key's other words and its definition: their cost, and whether all are said."""
         context, nearness = self.context, []
         for word in meaning.words:
-            said = max(context.words.get(each, 0) for each in spellings(word))
-            if word == "holm" and meaning.statistic and "corrected" not in self.cues:
-                said = min(said, 0.3)
-            elif any(word in each.words for each in self.near):
-                said = max(said, SAID)
+            is_denied = word == "holm" and meaning.statistic and "corrected" not in self.cues
+            said = min(self._said(word), 0.3 if is_denied else 1)
             nearness.append(1.3 if meaning.is_count and spellings(word) & context.counts else said)
         unsaid = sorted((UNSAID * (1 - each / SAID) for each in nearness if each < SAID), reverse=True)
         cost = sum(each / count for count, each in enumerate(unsaid, 1))  # prose omits much of a long key

@@ -154,21 +154,21 @@ def _ways(weigher: Weigher, ends: Sequence[Typed]) -> Iterator[Fit]:
         parts.update(
             levels if len(levels) == 2 or (kind == "model" and "extreme" in weigher.cues) else levels[:1]
         )
-    candidates = {meaning.key: meaning for meaning in meanings.about(parts)}
+    candidates = {each.key: each for each in meanings.about(parts) if weigher.may_be_meant(each)}
     for scale in () if figure.relation else (1, 100):
         size, step = abs(figure.value) / scale, _half_step(figure) / scale
         candidates |= {meaning.key: meaning for meaning in meanings.sized(size - step, size + step)}
     bounds = [end for end in ends if end.role != "spread"]
-    is_telling = sum(end.digits for end in bounds) > 3
     for meaning in candidates.values():
         for fit in weigher.fits(meaning):
             keys = [_end(end, fit, meanings) for end in bounds]
-            if bounds and all(key and agrees(end, key.value) for end, key in zip(bounds, keys, strict=True)):
-                yield (
-                    replace(fit, cost=fit.cost - BACKED, doubt=FIRM)
-                    if is_telling
-                    else replace(fit, cost=fit.cost - 1.2)
-                )
+            right = [end for end, key in zip(bounds, keys, strict=True) if key and agrees(end, key.value)]
+            # Two of an estimate and its bounds seldom agree by chance, and then the third is a slip.
+            backing = [*right, *[figure] * (len(right) == 1 and agrees(figure, fit.value))]
+            if len(backing) > 1 and sum(each.digits for each in backing) > 3 + (figure in backing):
+                yield replace(fit, cost=fit.cost - BACKED, doubt=FIRM)
+            elif right and len(right) == len(bounds):
+                yield replace(fit, cost=fit.cost - 1.2)
             elif fit.cost <= PLAUSIBLE + 2 * ("table" in weigher.cues):
                 yield fit
 
@@ -183,15 +183,16 @@ def _judge(weigher: Weigher, ends: Sequence[Typed]) -> Finding:
     )
     equal = [fit for fit in ways if agrees(figure, fit.value)]
     keys = tuple(dict.fromkeys(fit.meaning.key for fit in equal))
-    if equal and _is_sure(figure, context, equal[0], ways) and _stands_out(figure, equal):
+    if equal and _is_sure(weigher, equal[0], ways) and _stands_out(figure, equal):
         return Finding(figure, "matched", _plainest(equal, context), keys[:1])
     if meant := _meant(weigher, ways, equal):
         return Finding(figure, "differs", meant, keys)
     return Finding(figure, "ambiguous" if keys else "unknown", candidates=keys)
 
 
-def _is_sure(figure: Typed, context: Context, fit: Fit, ways: Sequence[Fit]) -> bool:
+def _is_sure(weigher: Weigher, fit: Fit, ways: Sequence[Fit]) -> bool:
     """Whether the context bears out a key that has the figure's value, the more so the fewer its digits."""
+    figure, context, near = weigher.figure, weigher.context, weigher.near
     # The zeros of a small p-value are as good as another digit.
     digits = 1 if figure.relation else figure.digits + (figure.role == "p" and figure.value < 0.1)
     most, slack = _SURE.get(digits, _SURE_BEYOND)
@@ -201,11 +202,17 @@ def _is_sure(figure: Typed, context: Context, fit: Fit, ways: Sequence[Fit]) -> 
         return False
     if figure.text == "0" and not is_counted(fit.meaning, context):
         return False
-    # Where the context names a like key much better, the equal value may be a slip.
-    better = (other for other in ways if other.is_named and fit.cost - other.cost > slack)
+    # The value may be equal by a slip: of a digit in a key that fits no worse, or of a like key's for it.
     return not any(
-        each.meaning.words == fit.meaning.words or _is_close(fit.value, each.value) for each in better
+        (each.cost < fit.cost + MARGIN and _is_typo(figure, each.value) and each.meaning not in near)
+        or (each.is_named and each.cost < fit.cost - slack and _is_like(each, fit))
+        for each in ways
+        if each.meaning is not fit.meaning and not (agrees(figure, each.value) or agrees(figure, -each.value))
     )
+
+
+def _is_like(one: Fit, other: Fit) -> bool:
+    return one.meaning.words == other.meaning.words or _is_close(other.value, one.value)
 
 
 def _is_close(value: float, other: float) -> bool:

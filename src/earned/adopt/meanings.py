@@ -20,6 +20,7 @@ _SCORE = re.compile(r"(?:mean|median|geometric|harmonic|macro|versus|effect\w*|c
 _DETAIL = re.compile(r"checks/.*/")
 """How one finding fared under each check, which only generated tables print."""
 _TRIES = re.compile(r"^(pass_a(?:ll|ny))/(\d+)/")
+_SIDE = re.compile(r"split/([^/]+)/.*/([^/]+)/rate$")
 
 
 @dataclass(frozen=True)
@@ -66,12 +67,19 @@ def _is_copy(key: str, number: Number, ledger: Mapping[str, Number]) -> bool:
     return any(each in ledger and each != key and ledger[each].value == number.value for each in originals)
 
 
+def _things(part: str, known: Collection[str]) -> tuple[str, ...]:
+    """The one known thing that a part of a key names, or the two of a pair such as `direct-cot`."""
+    pairs = ((part[: dash.start()], part[dash.end() :]) for dash in re.finditer("-", part))
+    return next((things for things in ((part,), *pairs) if all(each in known for each in things)), ())
+
+
 class Meanings:
     """The meanings of a ledger's keys, found by value or by what they are about."""
 
     def __init__(self, ledger: Mapping[str, Number], named: Sequence[Named]) -> None:
         tries = dict.fromkeys(f"{found[1]}-{found[2]}" for found in map(_TRIES.match, ledger) if found)
-        self.named = [*named, *(Named("tries", each, each) for each in tries)]
+        sides = (Named(found[1], found[2], found[2]) for found in map(_SIDE.match, ledger) if found)
+        self.named = list(dict.fromkeys([*named, *sides, *(Named("tries", each, each) for each in tries)]))
         self.levels: dict[str, list[str]] = defaultdict(list)
         for each in self.named:
             self.levels[each.kind].append(each.part)
@@ -132,22 +140,21 @@ class Meanings:
     def _meaning(self, key: str, number: Number) -> Meaning:
         parts = _TRIES.sub(r"\1-\2/", key).split("/")
         about: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        literal, at = [], 0
-        while at < len(parts):
-            part, at = parts[at], at + 1
-            if part == "by" and at + 1 < len(parts) and parts[at + 1] in self.levels.get(parts[at], ()):
-                about[parts[at]] += (parts[at + 1],)
-                at += 2
-            elif (at > 1 or self._kinds.get(part) == "tries") and (things := self._things(part)):
+        literal: list[str] = []
+        for at, part in enumerate(parts):
+            # A group follows its field, as in `by/kind/safe`, or is one side of a pair that does.
+            field = next(
+                (each for each in parts[:at] if each in self.levels and _things(part, self.levels[each])), ""
+            )
+            if field and field not in ("model", "arm"):
+                about[field] = _things(part, self.levels[field])
+                literal = [each for each in literal if each != field]
+            elif (at or self._kinds.get(part) == "tries") and (things := _things(part, self._kinds)):
                 about[self._kinds[things[0]]] += things
             else:
                 literal.append(part)
-        if parts[0] == "split":  # prose names the two sides, and seldom the field that holds them
-            literal = literal[2:]
         last = re.fullmatch(r"low|high|se|(p)(?:_\w+)?", parts[-1])
         statistic = (last[1] or last[0]) if last else ""
-        # In `split/short-long/…/short/rate`, the pair says nothing that tells its two sides apart.
-        literal = [part for part in literal if "-" not in part or not set(part.split("-")) & set(literal)]
         words = [
             SAME.get(word, word) for part in literal for word in WORD.findall(part.replace("_", " ").lower())
         ]
@@ -178,10 +185,3 @@ class Meanings:
             tuple(dict.fromkeys(word for word in words if word not in SILENT and word != statistic)),
             self._definitions[shape],
         )
-
-    def _things(self, part: str) -> tuple[str, ...]:
-        """The one thing that a part names, or the two of a pair such as `direct-cot`."""
-        if part in self._kinds:
-            return (part,)
-        pairs = ((part[: dash.start()], part[dash.end() :]) for dash in re.finditer("-", part))
-        return next((pair for pair in pairs if all(each in self._kinds for each in pair)), ())

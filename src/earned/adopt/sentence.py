@@ -12,8 +12,10 @@ from earned.publish.syntax import Span
 FIRM, LIKELY, CARRIED, OTHER, EARLIER, RIVAL = 0.0, 0.5, 0.9, 1.8, 2.4, 3.0
 
 _BRACKETS = re.compile(r"\([^()]*\d[^()]*\)|\[[^\[\]]*\d[^\[\]]*\]")
-_CLAUSE = re.compile(r"(?i)[,;:.]|\b(?:and|but|while|whereas|than|against|versus|vs|compared|to|which|so)\b")
-_LINK = re.compile(r"(?i)\b(?:for|on|in|under|with|by|of|when|where|using|at|from)\b|\($")
+_CLAUSE = re.compile(
+    r"(?i)[,;:.]|\b(?:and|but|while|whereas|than|against|versus|vs|compared|which|so)\b|^\W*(?:points\s+)?to\b"
+)
+_LINK = re.compile(r"(?i)\b(?:for|on|in|under|with|by|of|when|where|using|at|from|as)\b|\($")
 _LISTED = re.compile(r"(?:[\W_]|(?:\\\w+|and|or|to|the|vs|versus|against|points?)\b){0,40}")
 _OBJECT = re.compile(
     r"(?i)\b(?:than|over|behind|against|unlike|above|below|beats?|beating"

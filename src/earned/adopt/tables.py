@@ -36,6 +36,8 @@ class Labels:
     titles: list[Span]
     """Of its column, from the lowest up."""
     caption: list[Span]
+    head: Span
+    """The titles of all columns."""
 
 
 def find_cells(text: str, is_latex: bool, has_figure: Callable[[Span], bool]) -> Iterator[Labels]:
@@ -75,9 +77,11 @@ def _labelled(
                 titles = [
                     title.span for line in head[::-1] for title in line if cell.columns[0] in title.columns
                 ]
-                yield Labels(
-                    cell.span, Span(row[0].span.start, row[-1].span.stop), names + heading, titles, caption
-                )
+                yield Labels(cell.span, _whole([row]), names + heading, titles, caption, _whole(head))
+
+
+def _whole(rows: list[list[Cell]]) -> Span:
+    return Span(rows[0][0].span.start, rows[-1][-1].span.stop)
 
 
 def _latex_tables(text: str) -> Iterator[tuple[list[list[Cell]], list[Span]]]:

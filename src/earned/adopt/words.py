@@ -64,9 +64,9 @@ GENERAL = (
     "accuracy acc"
 )
 """Words that may stand for any result, or for what it is a share of."""
-_SILENT = "mean total model arm by versus effect rate share settings family label lead p difference"
-SILENT = frozenset(_SILENT.split())
-"""Words of keys that prose leaves unsaid."""
+_SILENT = "mean total model arm versus effect rate share settings family label lead p difference split"
+SILENT = FILLERS.union(_SILENT.split())
+"""Words of keys that prose leaves unsaid, or says without meaning the key."""
 
 
 @cache
