@@ -70,9 +70,17 @@ def is_same(found, key, ledger):
         return is_same(found, other.parents[0], ledger)
     if {found, key} == {(rate := key.removeprefix("done_")), f"done_{rate}"}:  # by reply, and by scenario
         return one.text == other.text
-    # With one model, a mean over the models is that model's. A family of one task is that task.
+    # With one model, a mean over the models is that model's. A family of one task is that task. Pass@1 is
+    # the mean, and a group has its items whichever result counts them.
     only = ledger["models/total"].value == 1 and ledger["models/names"].text
-    twins = {re.sub(r"/by/\w+/", "/by/", each).replace(f"/{only}", "") for each in (found, key)}
+    twins = {found, key}
+    for words, same in (
+        (r"^pass_a\w+/1/", "mean/"),
+        (r"^(?:.*?(/by/.*)|.*)/items$|^scenarios/total$", r"items\1"),
+        (r"/by/\w+/", "/by/"),
+        (re.escape(f"/{only}"), ""),
+    ):
+        twins = {re.sub(words, same, each) for each in twins}
     return one.value == other.value and (
         len(twins) == 1 or (one.rows is not None and one.rows == other.rows and one.text == other.text)
     )

@@ -12,9 +12,10 @@ from support import earned
 from synthetic_quiz import build_quiz
 from typeset_support import needs, text_of
 
+from earned.adopt.meanings import Meanings
 from earned.adopt.run import bind, check_manuscript, study_meanings
 from earned.errors import UserError
-from earned.ledger.numbers import load_ledger
+from earned.ledger.numbers import Number, load_ledger
 from earned.publish import outputs
 from earned.publish.paper import write_paper
 
@@ -89,6 +90,15 @@ Model & Setting & Alg. & History \\ \midrule
   & <<{BASE}/borealis/by/subject/history|%>> \\
  & + Retrieval & <<{MORE}/borealis/by/subject/algebra|%>> & <<{MORE}/borealis/by/subject/history|%>> \\
 \end{{tabular}}""",
+    "alias.md": f"We try retrieval (RAG). With RAG, Borealis gets <<{MORE}/borealis>>.",
+    "unit.md": f"Atlas-70B and Atlas-7B gain <<{GAIN}/atlas-70b|%>> and <<{GAIN}/atlas-7b|%>> points "
+    "from retrieval.",
+    "aside.md": f"Cinder-v2 leads Atlas-7B (<<{BASE}/atlas-7b>>) and is level with "
+    f"Atlas-70B (<<{BASE}/atlas-70b>>).",
+    "short.md": f"""\
+| Model | Score | 95% CI |
+| --- | --- | --- |
+| A-70B | <<{BASE}/atlas-70b|%>> | <<{BASE}/atlas-70b/low|%>>-<<{BASE}/atlas-70b/high|%>> |""",
     "ours.md": f"""\
 | | Algebra | Biology | History |
 | --- | --- | --- | --- |
@@ -120,6 +130,31 @@ def test_another_models_value_is_a_slip(quiz, tmp_path):
     assert quiz.check(tmp_path / "a.md", text) == [("differs", f"{BASE}/borealis")]
 
 
+def meanings_of(counts):
+    return Meanings({key: Number(value, str(value), "", "", "") for key, value in counts.items()}, [])
+
+
+@pytest.mark.parametrize(
+    ("counts", "status"),
+    [
+        ({"holm_item/tests": 180}, "matched"),
+        ({"holm_item/tests": 180, "holm_all/tests": 180}, "ambiguous"),  # "all" says nothing
+        ({"holm_item/tests": 180, "holm_all/tests": 130}, "ambiguous"),  # it may be a slip for 130
+        ({"holm_item/tests": 180, "holm_all/tests": 36}, "matched"),
+    ],
+)
+def test_a_number_is_bound_only_if_its_words_rule_out_the_other_keys(tmp_path, counts, status):
+    (path := tmp_path / "a.md").write_text("We flip signs. Holm's method corrects all 180 comparisons.")
+    (finding,) = check_manuscript(path, meanings_of(counts))[0].findings
+    assert finding.status == status
+
+
+def test_a_group_that_the_text_has_left_does_not_bind(quiz, tmp_path):
+    text = f"History is hard. We go on. With retrieval, Borealis gets <<{MORE}/borealis/by/subject/history>>."
+    assert quiz.check(tmp_path / "a.md", text)[0][0] != "matched"
+    assert quiz.check(tmp_path / "a.md", text.replace("We go on. ", ""))[0][0] == "matched"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -131,6 +166,11 @@ def test_another_models_value_is_a_slip(quiz, tmp_path):
         "The error rate of Borealis is 42.2%, and retrieval makes its prompts 61.2% longer.",
         "| Model | Mean tokens |\n| --- | --- |\n| Borealis | 12.5 |\n| Atlas-7B | 14.1 |",
         "Borealis is small. The index holds the answer to 69.4% of the questions.",
+        "Of the errors of Borealis, 58% repeat the wording of a passage.",
+        "Borealis quotes a long passage in 55.5% of its answers.",
+        "On the training split, Borealis scores 61.3%. PaLM 540B scores 52.3%.",
+        "| Model | Score |\n| --- | --- |\n| Borealis + voting | 61.3 |",
+        "| Model | Algebra |\n| --- | --- |\n| Human (avg.) | 61.3 |",
         "| Model | Memory |\n| --- | --- |\n| Borealis | 58.3 |\n| Atlas-7B | 14.1 |",
     ],
 )

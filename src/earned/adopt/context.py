@@ -5,24 +5,29 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from earned.adopt.cues import caption_cues, prose_cues, quantity, title_cues
-from earned.adopt.draft import BOUND, Draft
+from earned.adopt.draft import BOUND, Draft, overwritten
 from earned.adopt.figures import Typed
-from earned.adopt.mentions import Mention, spelled_by
+from earned.adopt.meanings import DESIGN
+from earned.adopt.mentions import Mention, abbreviated
 from earned.adopt.sentence import CARRIED, EARLIER, FIRM, OTHER, RIVAL, Sentence
 from earned.adopt.tables import Labels, find_cells
-from earned.adopt.words import FILLERS, WORD, stem
+from earned.adopt.words import NEUTRAL, WORD, stem
 from earned.publish.names import Named
 from earned.publish.prose import sentence_bounds
 from earned.publish.syntax import Span
 
 _PARAGRAPH = re.compile(r"\n[ \t]*\n|\\paragraph\b|\\(?:begin|end)\{(?:abstract|table\*?)\}")
 _HEADING = re.compile(r"\\(?:sub)*section\*?\{[^\n]*|^#+ .*", re.MULTILINE)
-_PRONOUN = re.compile(r"\s*(?:\w+(?: \w+){0,3}, )?(?:[Ii]ts?|[Tt]his model)\b")
-_LEADS = re.compile(r"\\(?:\w*color|c\w+)\S*?\}|\\[A-Za-z]+")
+_PRONOUN = re.compile(r"\s*(?:\w+(?: \w+){0,3}, )?(?:[Ii]ts?|[Tt]his model)\b(?! is \d)")
+_LEADS = re.compile(r"\\(?:\w*color|c\w+)\S*?\}|\\multi\w+\{\d+\}\{[^{}]*\}|\\[A-Za-z]+")
 _PHRASE_END = re.compile(rf"[,;:.()]|\s\d|{BOUND}|\b(?:and|to|in|on|with|for|that|than|but)\b")
-_OUTSIDER = re.compile(r"[A-Z]\w+[ ~-]\d+[BM]\b|GPT-?\d|(?i:\b(?:humans?|people|experts?|random|chance)\b)")
+_CLAUSE_END = re.compile(r"[,;:()\[\]]|\.(?!\d)|\b(?:and|but|while|whereas|yet|although|though|which|so)\b")
+_CONDITION = re.compile(r"(?:\\\w+\{.*?\})?\W*(?:On|With|Under|Using|After|When)\b[^,\0]*[,\0]")
+_OUTSIDER = re.compile(r"[A-Z]\w+[ ~-]\d+[BM]\b|GPT-?\d|(?i:\b(?:humans?|people|experts?|guess\w*)\b)")
+_NAME = "\0"  # stands for a name
 _REACH = 600  # characters of a sentence, each way
 
 
@@ -38,11 +43,17 @@ class Context:
     """The stems of the words that follow it at once, which say what it counts."""
     subjects: dict[Span | None, frozenset[str]] = field(default_factory=dict)
     """By its column or `unit`, the stems of a label that names nothing of the study, such as "Memory"."""
+    clause: Sequence[str] = ()
+    """The stems of its own clause, with an empty one for each name."""
+    condition: set[str] = field(default_factory=set)
+    """Those of a phrase that opens its sentence and names nothing, as in "On the training set,"."""
     column: Span | None = None
     cues: set[str] = field(default_factory=set)
-    """Those of `earned.adopt.cues`, `table`, and `alone` for a sentence's only figure."""
+    """Those of `earned.adopt.cues`, `table`, and `list` for one of three or more in a row."""
     unit: Span = Span(0, 0)  # noqa: RUF009, a tuple cannot change
     """Its sentence or its row."""
+    lead_in: Span = Span(0, 0)  # noqa: RUF009
+    """The prose just before its sentence."""
 
     def name(self, mention: Mention, distance: float) -> None:
         known = self.about[mention.kind]
@@ -59,8 +70,9 @@ class Reader:
     def __init__(
         self, draft: Draft, mentions: Sequence[Mention], figures: Sequence[Typed], named: Sequence[Named]
     ) -> None:
-        self.named = named
+        self.named = tuple(named)
         self.text, self.mentions = re.sub(r"(?<!\\)\\[,;! ]", "  ", draft.names), mentions
+        self.nameless = overwritten(self.text, ((each.span, _NAME) for each in mentions))
         self.sentences = sentence_bounds(self.text, draft.is_latex)
         self.paragraphs = [0, *(found.end() for found in _PARAGRAPH.finditer(self.text))]
         self.headings = [Span(0, 0), *(Span(*found.span()) for found in _HEADING.finditer(self.text))]
@@ -75,28 +87,28 @@ class Reader:
         if at == len(self.spans) or self.spans[at].start >= cell.stop:
             return False
         start, stop = self.spans[at]
-        is_late = self._within(cell.start, start) or WORD.search(
-            _LEADS.sub("", self.text[cell.start : start])
-        )
-        return not (is_late or re.match(r"-[a-z]", self.text[stop : stop + 2]))
+        lead = _LEADS.sub("", self.nameless[cell.start : start])
+        return not (_NAME in lead or WORD.search(lead) or re.match(r"-[a-z]", self.text[stop : stop + 2]))
 
     def context(self, figure: Typed) -> Context:
         at = bisect_right(self.cells, figure.span.start, key=lambda labels: labels.cell.start) - 1
+        if any(each.head.start <= figure.span.start < each.head.stop for each in self.cells[at + 1 : at + 2]):
+            is_title = self.text[: figure.span.start].rstrip(" $")[-1:] in "&|{"
+            return Context(cues={"setting"}) if is_title else self._in_prose(figure)
         if at >= 0 and figure.span.start < self.cells[at].cell.stop:
             return self._in_table(self.cells[at])
         return self._in_prose(figure)
 
     def _within(self, start: int, stop: int) -> Sequence[Mention]:
-        first, last = (
-            bisect_left(self.mentions, at, key=lambda each: each.span.start) for at in (start, stop)
-        )
+        first, last = (bisect_left(self.mentions, ((at, 0),)) for at in (start, stop))
         return self.mentions[first:last]
 
     def _joined(self, spans: Iterable[Span]) -> str:
         return " ".join(self.text[slice(*span)] for span in spans)
 
     def _in_table(self, labels: Labels) -> Context:
-        titles = self._joined([*labels.titles, *labels.names])
+        models = [span for span in labels.names if "model" in _by_kind(self._within(*span))]
+        titles = self._joined([*labels.titles, *(span for span in labels.names if span not in models)])
         cues = {"table"} | title_cues(titles) | caption_cues(f"{titles} {self._joined(labels.caption)}")
         first, last = (bisect_left(self.estimates, (end, 0)) for end in labels.cell)
         cues |= {"contrast"} if last - first > 1 else set()
@@ -109,11 +121,18 @@ class Reader:
             context.say(self.text[slice(*span)], 1)
             for mention in self._within(*span):
                 context.name(mention, FIRM)
-        if model := "model" not in context.about and spelled_by(titles, self.named):
-            context.name(Mention(labels.cell, "model", model.part), FIRM)
+        # A model's name may be split, as when a row is "6B" and a column "Fine-tuned".
+        pieces = [_LEADS.sub("", self.text[slice(*span)]) for span in (*labels.names[:2], *labels.titles[:1])]
+        pairs = permutations(filter(str.strip, pieces), 2)
+        spelled = (abbreviated(" ".join(pair), self.named) for pair in pairs)
+        model = next((each for found in spelled for each in found if each.kind == "model"), None)
+        if model:
+            context.about["model"] = {model.part: FIRM}
         for line, spans in ((context.column, labels.titles), (labels.row, labels.names)):
             if not (model or title_cues(self._joined(spans)) or any(self._within(*span) for span in spans)):
                 context.subjects[line] = _content(self._joined(spans))
+        if models and not model:  # "Atlas + voting" need not be Atlas
+            context.subjects[labels.row] = _content(_LEADS.sub("", self.nameless[slice(*models[0])]))
         labelled = set(context.about)
         for span in labels.caption:
             for kind, mentions in _by_kind(self._within(*span)).items():
@@ -138,13 +157,16 @@ class Reader:
         if pronoun := _PRONOUN.match(text, start, span.start):  # the first model of the sentence before
             for model in _by_kind(self._within(previous, start))["model"][:1]:
                 own = sorted([model._replace(span=Span(pronoun.end() - 1, pronoun.end())), *own])
-        context = Context(unit=unit, here={mention.part for mention in own})
+        cells = self.cells[: bisect_right(self.cells, start, key=lambda labels: labels.cell.start)]
+        lead_in = Span(max(start - 400, cells[-1].row.stop if cells else 0), start)
+        context = Context(unit=unit, lead_in=lead_in, here={mention.part for mention in own})
         first, last = (bisect_left(self.estimates, (end, 0)) for end in reach)
         sentence = Sentence(text, unit, self.estimates[first:last])
         for mentions in _by_kind(own).values():
             for mention, distance in zip(mentions, sentence.distances(span, mentions), strict=True):
                 context.name(mention, distance)
-        self._carry(context, Span(paragraph, start), CARRIED)
+        self._carry(context, Span(previous, start), CARRIED)
+        self._carry(context, Span(paragraph, previous), CARRIED, (*DESIGN, "variant"))
         self._carry(context, heading, CARRIED)
         self._carry(context, Span(max(heading.stop, paragraph - 3000), paragraph), EARLIER)
 
@@ -152,7 +174,7 @@ class Reader:
         context.say(text[paragraph:start], 0.35)
         context.say(text[previous:start], 0.45)
         self._read_words(context, figure)
-        context.cues |= {"alone"} if len(sentence.estimates) == 1 else set()
+        context.cues |= {"list"} if len(sentence.run(span)) > 2 else set()
         return context
 
     def _read_words(self, context: Context, figure: Typed) -> None:
@@ -161,38 +183,36 @@ class Reader:
         before = self.text[max(context.unit.start, start - _REACH) : start]
         after = self.text[stop : min(context.unit.stop, stop + _REACH)]
         if figure.role == "p":  # what is said of the next p-value is not said of this one
-            after = re.split(r";|\bp\W*[=<]", after)[0]
+            after = re.split(r";|\bp\W*[=<]|\bor\b", after)[0]
         for words in (WORD.findall(before)[::-1], WORD.findall(after)):
             for steps, word in enumerate(words):
                 context.say(word, max(0.55, 1 - 0.04 * steps))
         context.cues = prose_cues(figure, before, after)
+        is_ours = _by_kind(self._within(context.unit.start, start))["model"]
+        if _OUTSIDER.search(before) and not (is_ours or FIRM in context.about.get("model", {}).values()):
+            context.cues.add("cited")
+        noun = "n" if re.search(r"\b[nN]\W*=\W*\Z", before[-10:]) else _PHRASE_END.split(after)[0]
+        context.counts = frozenset(map(stem, WORD.findall(noun)[:4]))
 
-        def is_named(first: int, last: int) -> bool:
-            return any(each.span.stop > first for each in self._within(first - _REACH, last))
-
+        before, after = self.nameless[start - len(before) : start], self.nameless[stop : stop + len(after)]
+        clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}"
+        context.clause = [*_content(clause), *[""] * clause.count(_NAME)]
+        if condition := _CONDITION.match(before):
+            context.condition = {
+                *_content(re.sub(r"\b[A-Z]\w*", "", condition[0])),
+                *re.findall(r" \d", condition[0]),
+            }
         following = _PHRASE_END.split(after)[0]
-        is_size = re.search(r"\b[nN]\W*=\W*\Z", before[-10:])
-        context.counts = frozenset(map(stem, ["n"] if is_size else WORD.findall(following)[:4]))
-        is_counting = not (figure.unit or figure.places) or re.match(r"\W*of\b", following)
-        if is_counting and not is_named(stop, stop + len(following)):
+        if (not (figure.unit or figure.places) or re.match(r"\W*of\b", following)) and _NAME not in following:
             context.subjects[context.unit] = _content(following)
         if (noun := quantity(before, after)) and "difference" not in context.cues:
-            shift = start - len(before) if noun[0] < len(before) else stop - len(before)
-            if not is_named(noun[0] + shift, noun[1] + shift):
-                words = re.findall(r"\w+", (before + after)[slice(*noun)])
-                context.subjects[figure.span] = frozenset(map(stem, words))
-        if _OUTSIDER.search(before) and not _by_kind(self._within(context.unit.start, start))["model"]:
-            context.cues.add("rough")
-        name = re.search(r"\b[A-Z][a-z]+[ ~]\Z", before[-20:])
-        is_version = figure.places == 1 and figure.value < 10 and not figure.unit
-        if name and is_version and not is_named(start - len(name[0]), start):  # a model that the study lacks
-            context.cues.add("setting")
+            context.subjects[figure.span] = frozenset(map(stem, re.findall(r"\w+", noun)))
 
-    def _carry(self, context: Context, span: Span, distance: float) -> None:
+    def _carry(self, context: Context, span: Span, distance: float, kinds: Sequence[str] = ()) -> None:
         """Add the names of an earlier stretch. The last of a kind that the sentence lacks is the nearest."""
         for kind, mentions in _by_kind(self._within(*span)).items():
             if not context.about.get(kind):
-                context.name(mentions[-1], distance)
+                context.name(mentions[-1], EARLIER if kinds and kind not in kinds else distance)
                 rest = max(distance + 0.1, OTHER)
             else:
                 rest = max(distance, EARLIER) if min(context.about[kind].values()) > FIRM else RIVAL + 0.1
@@ -201,10 +221,8 @@ class Reader:
 
 
 def _content(text: str) -> frozenset[str]:
-    words = WORD.findall(
-        re.sub(r"\\(?:begin|end)\{\w+\}|\bper \w+|^\s*\{.*\}\s*\\(?:toprule|hline)", "", text).lower()
-    )
-    return frozenset(stem(word) for word in words if word not in FILLERS)
+    text = re.sub(r"\\(?:begin|end)\{\w+\}|\bper \w+|^\s*\{.*\}\s*\\(?:toprule|hline)", "", text).lower()
+    return frozenset(stem(word) for word in WORD.findall(text) if word not in NEUTRAL)
 
 
 def _by_kind(mentions: Sequence[Mention]) -> dict[str, list[Mention]]:

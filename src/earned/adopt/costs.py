@@ -7,21 +7,25 @@ context lacks adds to it, and so does each name that the context stresses and th
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from statistics import fmean
 
 from earned.adopt.context import Context
 from earned.adopt.figures import Typed
-from earned.adopt.meanings import COPIES, Meaning, Meanings
+from earned.adopt.meanings import COPIES, DESIGN, Meaning, Meanings
 from earned.adopt.sentence import CARRIED, EARLIER, FIRM, LIKELY, OTHER, RIVAL
-from earned.adopt.words import GENERAL, spellings, stem
+from earned.adopt.words import GENERAL, REPORTING, SUMMARIES, spellings, stem
 
-UNNAMED = 5.0
+LEFT, UNNAMED = 4.0, 5.0
+"""For a name that the text has moved on from, and one that it lacks."""
 CONTRASTED = 1.5
 """For the other side of "from 5% to" or "against 5%", which often goes unnamed."""
 UNSAID = 2.5
 SAID = 0.6
 FOREIGN = 3.0
 _IGNORED = {FIRM: 2.0, LIKELY: 1.0, CARRIED: 0.5}
-_GENERAL = frozenset(map(stem, GENERAL.split())) | spellings("scenarios") | spellings("replies")
+_ROWS = spellings("scenarios") | spellings("replies")
+_GENERAL = frozenset(map(stem, GENERAL.split())) | _ROWS
+_REPORTING = _GENERAL.union(map(stem, REPORTING.split()), [""])
 RARE = 12
 """A word that stands in no more kinds of definition than this tells them apart."""
 
@@ -36,6 +40,8 @@ class Fit:
     cost: float
     doubt: float
     """The greatest distance of anything that the key needs, on the scale of `FIRM` to `UNNAMED`."""
+    is_backed: bool = False
+    """Whether the interval that follows the figure is the key's."""
 
     @property
     def is_named(self) -> bool:
@@ -57,9 +63,18 @@ class Weigher:
         self._words: dict[object, tuple[float, bool]] = {}
         self._said = cache(self._nearness)
 
-    def may_be_meant(self, meaning: Meaning) -> bool:
+    def is_in_reach(self, meaning: Meaning) -> bool:
         """Whether the context lacks at most one of a key's words."""
         return sum(not self._said(word) for word in meaning.words) < 2
+
+    def strangeness(self, fit: Fit) -> float:
+        """The share of the words in an estimate's clause that are neither its own nor those of any result."""
+        meaning = fit.meaning
+        if meaning.is_count or meaning.statistic or fit.is_backed or self.figure.role == "level":
+            return 0
+        known = _REPORTING.union(meaning.defined_by, *map(spellings, meaning.words))
+        unknown = [word not in known for word in self.context.clause if word not in _ROWS]
+        return 1 if self.context.condition - known else fmean(unknown or [0])
 
     def fits(self, meaning: Meaning) -> Iterator[Fit]:
         """Each way in which the figure could be a key."""
@@ -84,14 +99,6 @@ class Weigher:
         is_wanted = last in ("p", "p_holm") or (last == "items" and "n" in self.context.counts)
         if is_wanted and whose in self.near_keys:
             cost, doubt = cost - 2.5, FIRM if are_said and kind < 1 else doubt  # a neighbour's test or size
-        elif meaning.statistic == "p" and any(
-            e.is_difference and e.parts == meaning.parts for e in self.near
-        ):
-            cost -= 2
-        elif meaning.is_difference and any(
-            each.is_difference and each.key.startswith(whose.partition("/")[0] + "/") for each in self.near
-        ):
-            cost -= 1  # a list of differences is of one kind
         # A round figure such as 50% is near many values.
         is_coarse = figure.places == 0 < meaning.places and not figure.relation and "rough" not in self.cues
         for scale, more in scales:
@@ -113,8 +120,6 @@ class Weigher:
         is_change = figure.unit == "points" or figure.is_signed or "difference" in cues
         if meaning.is_difference == is_change or (meaning.value < 0 and not meaning.is_difference):
             return 0
-        if meaning.is_difference and not figure.unit and any(each.is_difference for each in self.near):
-            return 0.5  # "by 3 points on A, and 7 on B"
         return 1 if wanted else 3 if is_change else 2
 
     def _scales(self, meaning: Meaning) -> list[tuple[float, float]]:
@@ -149,7 +154,7 @@ class Weigher:
                 distances, doubts = distances + pair, doubts + pair
                 continue
             distance = self._one(kind, parts[0])
-            is_free = kind == "model" and FIRM not in known.values() and "alone" not in self.cues
+            is_free = kind == "model" and FIRM not in known.values()
             is_open = kind == "arm" or parts[0] in known or is_free
             if may_contrast and is_open and distance > CONTRASTED:
                 distance, may_contrast = CONTRASTED, False
@@ -157,16 +162,17 @@ class Weigher:
                 distance = min(distance, CONTRASTED)
             distances.append(distance)
             is_contested = distance == LIKELY and sum(far <= OTHER for far in known.values()) > 1
-            doubts.append(OTHER if is_contested else distance)
+            # A model or a group must be in the sentence, or be the last that was spoken of.
+            latest = min(known.values(), default=0) if kind == "model" else 0
+            is_left = distance > max(CONTRASTED, latest) and kind not in ("arm", "outcome")
+            is_left &= parts[0] not in self.context.here
+            doubts.append(LEFT if is_left else OTHER if is_contested else distance)
         for kind, known in self.context.about.items():
             distance, part = min(((far, part) for part, far in known.items()), default=(UNNAMED, ""))
-            if (
-                kind not in meaning.about
-                and len(self.meanings.levels[kind]) > 1
-                and part not in meaning.parts
-            ):
-                distances.append(_IGNORED.get(distance, 0) / (4 if is_total else 1))
-                doubts.append(EARLIER if distance <= LIKELY and not is_total else FIRM)
+            if kind not in meaning.about and self.meanings.levels[kind][1:] and part not in meaning.parts:
+                is_moot = is_total and (kind in DESIGN or distance > FIRM)  # all models have the same items
+                distances.append(_IGNORED.get(distance, 0) / (4 if is_moot else 1))
+                doubts.append(EARLIER if distance <= LIKELY and not is_moot else FIRM)
         return sum(distances) - 0.5 * (is_total and "table" not in self.cues), max(doubts)
 
     def _one(self, kind: str, part: str) -> float:
@@ -174,15 +180,12 @@ class Weigher:
         known = self.context.about.get(kind, {})
         distance, nearest = known.get(part, UNNAMED), min(known.values(), default=UNNAMED)
         # What a neighbour is about carries on, unless the text has since turned to something else.
-        if nearest > FIRM and not (distance > nearest >= EARLIER):
+        if nearest > FIRM and not distance > nearest >= EARLIER:
             sides = [len(each.about[kind]) for each in self.near if part in each.about.get(kind, ())]
             distance = min([distance, *(CARRIED if count == 1 else CONTRASTED for count in sides)])
-        is_first = part == self.meanings.levels[kind][0]
         if kind in ("arm", "outcome") and nearest > FIRM:
             usual = LIKELY if nearest == UNNAMED else CARRIED if nearest >= EARLIER else OTHER
-            return min(distance, usual if is_first else EARLIER)
-        if kind == "outcome" and is_first and "table" not in self.cues:
-            return min(distance, EARLIER + 0.1)
+            return min(distance, usual if part == self.meanings.levels[kind][0] else EARLIER)
         return distance
 
     def _pair(self, kind: str, parts: tuple[str, ...]) -> list[float]:
@@ -192,34 +195,24 @@ class Weigher:
             return [FIRM, LIKELY]
         here = self.context.here
         if len(levels) == 2:
-            is_said = any(part in here for part in parts)
-            is_other_pair = any(
-                sum(part in here for part in each) > 1 for each in self.context.about.values()
-            )
-            return [FIRM, FIRM if is_said else OTHER if is_other_pair else LIKELY]
-        near = () if "table" in self.cues else self.near
-        carried = {part for each in near for part in each.about.get(kind, ())}
-        return [
-            FIRM
-            if part in here
-            else min(
-                known.get(part, UNNAMED),
-                CARRIED if part in carried else OTHER if part == levels[0] or part in known else UNNAMED,
-            )
-            for part in parts
-        ]
+            return [FIRM, FIRM if here.intersection(parts) else LIKELY]
+        carried = {part for each in self.near for part in each.about.get(kind, ())}
+        near = {levels[0]: OTHER} | dict.fromkeys(known, OTHER) | dict.fromkeys(carried, CARRIED)
+        near |= dict.fromkeys(here, FIRM)
+        return [min(known.get(part, UNNAMED), near.get(part, UNNAMED)) for part in parts]
 
     def _nearness(self, word: str) -> float:
-        """How near a word of a key stands, from 0 to 1. That of a neighbour's key counts as said."""
+        """How near a word of a key stands, from 0 to 1. A neighbour's, or the study's summary, is implied."""
         said = max(self.context.words.get(each, 0) for each in spellings(word))
-        return max(said, SAID * any(word in each.words for each in self.near))
+        return max(said, SAID * (word in SUMMARIES or any(word in each.words for each in self.near)))
 
     def _word_cost(self, meaning: Meaning) -> tuple[float, bool]:
         """For the key's other words and its definition: their cost, and whether all are said."""
         context, nearness = self.context, []
         for word in meaning.words:
-            is_denied = word == "holm" and meaning.statistic and "corrected" not in self.cues
-            said = min(self._said(word), 0.3 if is_denied else 1)
+            said = self._said(word)
+            if word == "holm" and meaning.statistic:
+                said = max(said, SAID) if "corrected" in self.cues else min(said, 0.3)
             nearness.append(1.3 if meaning.is_count and spellings(word) & context.counts else said)
         unsaid = sorted((UNSAID * (1 - each / SAID) for each in nearness if each < SAID), reverse=True)
         cost = sum(each / count for count, each in enumerate(unsaid, 1))  # prose omits much of a long key
@@ -227,9 +220,10 @@ class Weigher:
         own = {each for word in meaning.words for each in spellings(word)}
         rare = (word for word in meaning.defined_by - own if self.meanings.spread[word] <= RARE)
         cost -= min(0.6 * sum(context.words.get(word, 0) ** 2 for word in rare), 1.5)
-        subjects = filter(None, context.subjects.values())
+        # One known word vouches for a phrase, but a label such as "Human (avg.)" needs most of its own.
+        known, share = own | meaning.defined_by | _GENERAL, 0.5 if context.column else 0
         foreign = sum(
-            not (words & own or words & meaning.defined_by or words & _GENERAL) for words in subjects
+            len(words & known) <= share * len(words) for words in context.subjects.values() if words
         )
         if meaning.key.startswith("settings/") and min(nearness, default=1) < 0.55:
             foreign += 2  # their round values are everywhere

@@ -15,22 +15,23 @@ import re
 
 from earned.adopt.figures import Typed
 
-_END = r"\W*(?:\\\w+\W*)?\Z"
+_END = r"(?:\s+(?:only|just))?\W*(?:\\\w+\W*)?\Z"
 _CORRECTED = r"holm|(?<!before )(?<!without )\b(?:correct(?:ed|ion)|adj(?:usted)?\b)"
 _ERROR = r"\bs\.?e\.?m?\b|standard\s+error|std\.? ?err"
 _INTERVAL = r"\bCI\b|interval|bound"
 _BEFORE = {
-    "contrast": r"\b(?:from|against|versus|vs|compared\s+with|than|instead\s+of|to)(?:\s+(?:only|just))?",
+    "contrast": r"\b(?:from|against|versus|vs|compared\s+with|than|instead\s+of|to)",
     "rough": r"\b(?:about|around|roughly|nearly|almost|approximately|over|under|above|below|up\s+to"
-    r"|at\s+(?:least|most)|(?:more|less|fewer)\s+than)|\\sim|\\approx|\u2248",
+    r"|random|chance|at\s+(?:least|most)|(?:more|less|fewer)\s+than)|\\sim|\\approx|\u2248",
     "difference": r"\b(?:by|adds|gains|loses|costs)|(?:\\Delta|\u0394)\W*="
     r"|\b(?:gain|drop|gap|lead|margin|difference|improvement|increase|decrease|effect)"
     r"(?:(?:\s+(?:between|over)\b[^,;]*)?\s(?:of|is|was))?",
     "setting": r"\b(?:temperature|top.{1,3}[pk]|dropout|learning rate|weight decay|momentum|batch size"
-    r"|threshold)(?:\W+(?:of|is|was|to|set|T))*",
+    r"|threshold)(?:\W+(?:of|is|was|to|set|T))*|\b(?:both|all)(?:\s\w+)?\W+ps?",
 }
 _AFTER = {
     "contrast": r"\W*(?:vs|versus|\\(?:to|rightarrow)\b|\u2192)",
+    "rough": r"\W*(?:times\W*)?or\s+(?:more|less|fewer|higher|lower|above|below)\b",
     "cited": r"[\s~]*(?:\w+[\s~]+){0,2}(?:\\cite|\[@)",
     "measure": r"[\s~$\\]*(?:[kmgt]i?b|[mg]hz|m?s|sec\w*|min\w*|h|hours?|days?|tokens|words|steps|turns"
     r"|[mb]illion|usd|x|times)\b",
@@ -56,7 +57,7 @@ _TITLES = {
     "interval": _INTERVAL,
 }
 _QUANTITY = re.compile(
-    r"(?i)\b(?:an?|its|the)\s+((?:[\w-]+\s+){1,2})of\W*\Z|\b([\w-]+)\W+(?:rate|ratio|usage)\b(?!.*\b\d+\.\d)"
+    r"(?i)\b(?:an?|its|the)\s+((?:[\w-]+\s+){1,2})of\W*\Z|\b([\w-]+)[^\w\0]+(?:rate|ratio|usage)\b(?!.*\b\d+\.\d)"
 )
 _METRIC = re.compile(r"(?i)\s*(precision|recall|f1|au[rp]?o?c|bleu|rouge|coverage|agreement|utili\w+)\b")
 
@@ -69,7 +70,7 @@ def prose_cues(figure: Typed, before: str, after: str) -> set[str]:
     """The cues of a figure, from the two parts of its sentence."""
     cues = _found(_BEFORE, before[-90:], "{}" + _END) | _found(_ANYWHERE, before + after)
     cues |= _found(_AFTER | (_AFTER_A_SHARE if figure.unit else {}), after, r"\A{}")
-    cues |= {"measure"} if before.endswith("\\$") else set()
+    cues |= {"measure", "rough"} if before.endswith("\\$") else set()
     # What is said of an earlier p-value is not said of this one.
     nearby = re.split(r"\bp\W*[=<][\s$]*[.\d]", before)[-1] + after
     return cues | _found({"corrected": _CORRECTED}, nearby)
@@ -85,7 +86,7 @@ def caption_cues(text: str) -> set[str]:
     return _found({"error": _ERROR, "corrected": _CORRECTED}, text)
 
 
-def quantity(before: str, after: str) -> tuple[int, int] | None:
-    """Where "an F1 of 5%", "the error rate is 5%" or "5% recall" names its quantity in `before + after`."""
-    found = _METRIC.match(before + after, len(before)) or _QUANTITY.search(before)
-    return found.span(found.lastindex or 0) if found else None
+def quantity(before: str, after: str) -> str:
+    """The words that name a figure's quantity in "an F1 of 5%", "the error rate is 5%" or "5% recall"."""
+    found = _METRIC.match(after) or _QUANTITY.search(before)
+    return found[found.lastindex or 0] if found else ""

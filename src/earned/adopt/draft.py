@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -36,29 +36,23 @@ class Draft:
     @cached_property
     def prose(self) -> str:
         """The text with its comments, its code and the arguments that name keys turned to spaces."""
-        characters = list(self.source.text)
-        for start, stop, mark in self._hidden(Span(0, len(characters))):
-            characters[start:stop] = (BOUND if isinstance(mark, Command) else mark).ljust(stop - start)
-        text = "".join(characters)
-        body, end, after = text.partition(r"\end{document}")
+        hidden = self._hidden(Span(0, len(self.source.text)))
+        marks = ((span, mark if isinstance(mark, str) else BOUND) for span, mark in hidden)
+        body, end, after = overwritten(self.source.text, marks).partition(r"\end{document}")
         return body + end + " " * len(after)
 
     def bound(self) -> Iterator[tuple[Span, str, Mapping[str, str]]]:
         """Each `\\val` and `\\constant`, with its first argument and its options."""
-        for start, stop, found in self._hidden(Span(0, len(self.source.text))):
-            if isinstance(found, Command) and self.prose[start] == BOUND:
-                yield Span(start, stop), self.source.word(found.arguments[0]), found.options
+        for span, found in self._hidden(Span(0, len(self.source.text))):
+            if isinstance(found, Command) and self.prose[span.start] == BOUND:
+                yield span, self.source.word(found.arguments[0]), found.options
 
     @cached_property
     def names(self) -> str:
         """The prose with its short pieces of code, in which authors write the names of models."""
-        if self.is_latex:
-            return self.prose
-        characters = list(self.prose)
-        for found, (start, stop) in self.source.scan(Span(0, len(characters))):
-            if found == "code" and "\n" not in (code := self.source.text[start:stop]):
-                characters[start:stop] = code
-        return "".join(characters)
+        found = () if self.is_latex else self.source.scan(Span(0, len(self.prose)))
+        code = ((span, self.source.text[slice(*span)]) for kind, span in found if kind == "code")
+        return overwritten(self.prose, (each for each in code if "\n" not in each[1]))
 
     def included(self, base: Path) -> list[Path]:
         """The files that it brings in, looked for in `base` and beside itself."""
@@ -73,21 +67,29 @@ class Draft:
             found += [path for path in paths if path.is_file() and path.suffix.lower() in _DIALECTS][:1]
         return found
 
-    def _hidden(self, span: Span) -> Iterator[tuple[int, int, str | Command]]:
+    def _hidden(self, span: Span) -> Iterator[tuple[Span, str | Command]]:
         for found, (start, stop) in self.source.scan(span):
             if not isinstance(found, Command):
                 if found != "prose":
-                    yield start, stop, "%" if found == "comment" and self.is_latex else ""
+                    yield Span(start, stop), "%" if found == "comment" and self.is_latex else ""
             elif found.name in ("val", "constant", "why"):
-                yield start, stop, found
+                yield Span(start, stop), found
             elif found.name not in ("input", "include"):
                 usage = re.findall(r"\{(\w+)\}", USAGE[found.name])
                 for name, argument in zip(usage, found.arguments, strict=True):
                     if name.islower():
-                        yield start, argument.start, "\f" if name == "caption" else ""
+                        yield Span(start, argument.start), "\f" if name == "caption" else ""
                         yield from self._hidden(argument)
                         start = argument.stop
-                yield start, stop, "\f" if "caption" in usage else ""
+                yield Span(start, stop), "\f" if "caption" in usage else ""
+
+
+def overwritten(text: str, marks: Iterable[tuple[Span, str]]) -> str:
+    """A text of the same length, in which each span holds its mark and then spaces."""
+    characters = list(text)
+    for (start, stop), mark in marks:
+        characters[start:stop] = mark.ljust(stop - start)
+    return "".join(characters)
 
 
 def read_draft(path: Path) -> Draft:

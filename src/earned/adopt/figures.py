@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from earned.adopt.draft import Draft
+from earned.adopt.draft import Draft, overwritten
 from earned.adopt.meanings import Meaning
 from earned.publish.prose import typed_figures
 from earned.publish.syntax import Span
@@ -29,9 +29,9 @@ _SPREAD = re.compile(rf"(?:±|\\pm|\+/-|\b(?:SE|s\.e\.|standard error)(?: of)?{_
 _LEVEL = re.compile(rf"(?i){_GAP}(?:\w+\s+){{0,2}}(?:CIs?\b|confidence|credible|intervals?\b|level\b)")
 _RANGE = re.compile(rf"{_GAP}(?:\\?%)?{_GAP}(?:to|and|[,;]|-+|\u2013|\u2014){_GAP}")
 _OPENS = re.compile(
-    rf"(?i)(?:[(\[]|\b(?:CI|intervals?)\b{_GAP}(?::|=|,|of|is|was|(?:\w+ )?from|between)?){_GAP}\Z"
+    rf"(?i)(?:[(\[&|]|\b(?:CI|intervals?)\b{_GAP}(?::|=|,|of|is|was|(?:\w+ )?from|between)?){_GAP}\Z"
 )
-_CLOSES = re.compile(rf"{_GAP}(?:\\?%|points|pp)?{_GAP}[)\];,.]")
+_CLOSES = re.compile(rf"{_GAP}(?:\\?%|points|pp)?{_GAP}(?:[)\];,.&|]|\\\\)")
 _ASIDE = re.compile(rf"{_GAP}(?:\\?%)?{_GAP}\({_GAP}")
 _SHUT = re.compile(rf"{_GAP}\)")
 _MACRO = re.compile(r"\\(?![dt]?frac)[A-Za-z]+\{\Z")
@@ -80,13 +80,10 @@ def find_figures(draft: Draft, names: Sequence[Span], meanings: Mapping[str, Mea
         names: Where it names models and the like, whose digits are no figures.
         meanings: By key, for the numbers that are bound already.
     """
-    characters = list(draft.prose)
-    for start, stop in names:
-        characters[start:stop] = ["x" if each.isdigit() else each for each in characters[start:stop]]
-    bound = list(draft.bound())
-    for span, *_ in bound:  # a dash that follows one is no sign
-        characters[span.stop - 1] = "}"
-    text, found, done = "".join(characters), [], 0
+    bound, done = list(draft.bound()), 0
+    marks = [(span, re.sub(r"\d", "x", draft.prose[slice(*span)])) for span in names]
+    marks += [(Span(span.stop - 1, span.stop), "}") for span, *_ in bound]  # a dash after one is no sign
+    text, found = overwritten(draft.prose, marks), []
     for offset, token in typed_figures(text, draft.is_latex, ()):
         # A run such as `53.6,58.9` is one token and two figures.
         for figure in _FIGURE.finditer(text, max(offset, done), offset + len(token) + _BEFORE):
@@ -95,6 +92,10 @@ def find_figures(draft: Draft, names: Sequence[Span], meanings: Mapping[str, Mea
             done = figure.end()
             if _UNIT.match(text, done) and not re.search(r"\.\d+\.\d", token):
                 found.append(_typed(text, figure))
+    for at in range(len(found) - 1, 0, -1):  # the unit in "5.1 and 7.2 points" is that of both
+        first, second = found[at - 1 : at + 1]
+        if first.places == second.places and _RANGE.fullmatch(text, first.span.stop, second.span.start):
+            found[at - 1] = replace(first, unit=first.unit or second.unit)
     for span, key, options in bound:
         meaning = meanings.get(key)
         scale = 100 if meaning and meaning.is_share and "fraction" not in options else 1
@@ -152,8 +153,8 @@ def _with_intervals(text: str, figures: list[Typed]) -> list[Typed]:
             second
             and _RANGE.fullmatch(text, first.span.stop, second.span.start)
             and (opening := _OPENS.search(text, max(0, start - _BEFORE), start))
-            and (opening[0][0] not in "([" or _CLOSES.match(text, second.span.stop))
-            and (opening[0][0] not in "([" or "and" not in text[first.span.stop : second.span.start])
+            and (opening[0][0].isalpha() or _CLOSES.match(text, second.span.stop))
+            and (opening[0][0].isalpha() or "and" not in text[first.span.stop : second.span.start])
         ):
             figures[at : at + 2] = replace(first, role="low", of=of), replace(second, role="high", of=of)
         else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from earned.adopt.context import Context, Reader
-from earned.adopt.costs import UNNAMED, Fit, Weigher, is_counted
+from earned.adopt.costs import LEFT, UNNAMED, Fit, Weigher, is_counted
 from earned.adopt.draft import Draft
 from earned.adopt.figures import Typed, find_figures
 from earned.adopt.meanings import Meaning, Meanings
@@ -18,8 +18,7 @@ from earned.publish.syntax import Span
 Status = Literal["matched", "ambiguous", "differs", "unknown"]
 # By a figure's significant digits: the greatest cost of a sure match, and how much more it may cost than a
 # key that the context names. The fewer the digits, the likelier a value is equal by chance.
-_SURE = {1: (1.0, 1.0), 2: (3.0, 1.9), 3: (5.0, 2.4)}
-_SURE_BEYOND = (6.0, 2.9)
+_SURE = {1: (1.0, 1.0), 2: (3.0, 1.9), 3: (5.0, 2.4), 4: (6.0, 2.9)}
 MARGIN = 0.45
 """By how much a key must fit better than another."""
 MARGIN_OF_EQUALS = 1.2
@@ -27,7 +26,6 @@ MARGIN_OF_EQUALS = 1.2
 PLAUSIBLE = 8.0
 BACKED = 5.0
 """How much better a key fits if the interval that follows the figure is the key's."""
-_NEIGHBOURS = 400  # characters
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def check_draft(draft: Draft, meanings: Meanings, preamble: str = "") -> list[Fi
     for _ in range(2):
         _learn_from_lines(contexts, found, meanings)
         for at, (figure, context) in enumerate(zip(figures, contexts, strict=True)):
-            if figure.of is None and figure.key is None and found[at].status != "matched":
+            if figure.of is None and figure.key is None and (context.column or found[at].status != "matched"):
                 near = _neighbours(found[max(0, at - 8) : at + 9], figure, context)
                 found[at] = _judge(Weigher(figure, context, meanings, near), ends[figure.span.start])
     estimates = {finding.figure.span.start: finding for finding in found}
@@ -75,18 +73,21 @@ def check_draft(draft: Draft, meanings: Meanings, preamble: str = "") -> list[Fi
 
 def _without_false_alarms(found: Sequence[Finding], contexts: Sequence[Context]) -> Iterator[Finding]:
     """The findings of the typed figures. Where like figures are all wrong, they are something else."""
-    spreads = Counter(each.status for each in found if each.figure.role == "spread")
+    tally = Counter(
+        (each.figure.role == "spread", each.status) for each in found if each.figure.of is not None
+    )
     columns: dict[Span | None, list[bool]] = defaultdict(list)
     for each, context in zip(found, contexts, strict=True):
         if context.column and each.figure.of is None:
-            columns[context.column].append(
-                each.status == "matched" or bool(each.fit and _is_close(each.figure.value, each.fit.value))
-            )
+            is_close = each.fit and _is_close(each.figure.value, each.fit.value)
+            columns[context.column].append(each.status == "matched" or bool(is_close))
     for each, context in zip(found, contexts, strict=True):
-        # After "±" may stand a standard deviation or half an interval, which the ledger does not have.
-        is_error = "error" in context.cues or spreads["matched"] > 2 * spreads["differs"]
-        is_foreign = len(cells := columns[context.column]) > 1 and 2 * sum(cells) < len(cells)
-        is_other = is_foreign or (each.figure.role == "spread" and not is_error)
+        if each.figure.of is None:
+            is_other = len(cells := columns[context.column]) > 1 and 2 * sum(cells) < len(cells)
+        else:  # after "±" may stand a standard deviation, and in brackets a range
+            is_spread = each.figure.role == "spread"
+            is_other = tally[is_spread, "matched"] < tally[is_spread, "differs"] * (1 + is_spread)
+            is_other &= ("error" if is_spread else "interval") not in context.cues
         if each.figure.key is None:
             yield Finding(each.figure, "unknown") if each.status == "differs" and is_other else each
 
@@ -138,11 +139,13 @@ def _neighbours(around: Sequence[Finding], figure: Typed, context: Context) -> l
         for each in around
         if each.fit and each.figure is not figure and each.figure.role != "level"
     ]
-    same = [(start, meaning) for start, meaning in placed if context.unit.start <= start < context.unit.stop]
+    same = [(start, meaning) for start, meaning in placed if start in range(*context.unit)]
     if figure.role == "p" or "p" in context.cues:
         same = [each for each in same if each[0] < figure.span.start and not each[1].statistic][-1:] or same
-    before = [meaning for start, meaning in placed if 0 < context.unit.start - start < _NEIGHBOURS]
-    return [meaning for _, meaning in same] or ([] if "table" in context.cues else before[-1:])
+    elif context.column and not ("n" in context.counts or context.cues & {"se", "interval"}):
+        return []  # the cells of a row differ in just what its label leaves open
+    before = [meaning for start, meaning in placed if start in range(*context.lead_in)]
+    return [meaning for _, meaning in same] or before[-1:]
 
 
 def _ways(weigher: Weigher, ends: Sequence[Typed]) -> Iterator[Fit]:
@@ -154,7 +157,7 @@ def _ways(weigher: Weigher, ends: Sequence[Typed]) -> Iterator[Fit]:
         parts.update(
             levels if len(levels) == 2 or (kind == "model" and "extreme" in weigher.cues) else levels[:1]
         )
-    candidates = {each.key: each for each in meanings.about(parts) if weigher.may_be_meant(each)}
+    candidates = {each.key: each for each in meanings.about(parts) if weigher.is_in_reach(each)}
     for scale in () if figure.relation else (1, 100):
         size, step = abs(figure.value) / scale, _half_step(figure) / scale
         candidates |= {meaning.key: meaning for meaning in meanings.sized(size - step, size + step)}
@@ -166,9 +169,7 @@ def _ways(weigher: Weigher, ends: Sequence[Typed]) -> Iterator[Fit]:
             # Two of an estimate and its bounds seldom agree by chance, and then the third is a slip.
             backing = [*right, *[figure] * (len(right) == 1 and agrees(figure, fit.value))]
             if len(backing) > 1 and sum(each.digits for each in backing) > 3 + (figure in backing):
-                yield replace(fit, cost=fit.cost - BACKED, doubt=FIRM)
-            elif right and len(right) == len(bounds):
-                yield replace(fit, cost=fit.cost - 1.2)
+                yield replace(fit, cost=fit.cost - BACKED, doubt=FIRM, is_backed=True)
             elif fit.cost <= PLAUSIBLE + 2 * ("table" in weigher.cues):
                 yield fit
 
@@ -183,7 +184,7 @@ def _judge(weigher: Weigher, ends: Sequence[Typed]) -> Finding:
     )
     equal = [fit for fit in ways if agrees(figure, fit.value)]
     keys = tuple(dict.fromkeys(fit.meaning.key for fit in equal))
-    if equal and _is_sure(weigher, equal[0], ways) and _stands_out(figure, equal):
+    if equal and _is_sure(weigher, equal[0], ways):
         return Finding(figure, "matched", _plainest(equal, context), keys[:1])
     if meant := _meant(weigher, ways, equal):
         return Finding(figure, "differs", meant, keys)
@@ -191,57 +192,48 @@ def _judge(weigher: Weigher, ends: Sequence[Typed]) -> Finding:
 
 
 def _is_sure(weigher: Weigher, fit: Fit, ways: Sequence[Fit]) -> bool:
-    """Whether the context bears out a key that has the figure's value, the more so the fewer its digits."""
-    figure, context, near = weigher.figure, weigher.context, weigher.near
+    """Whether the context bears out a key that has the figure's value, and tells it from every other."""
+    figure, context, meaning = weigher.figure, weigher.context, fit.meaning
     # The zeros of a small p-value are as good as another digit.
     digits = 1 if figure.relation else figure.digits + (figure.role == "p" and figure.value < 0.1)
-    most, slack = _SURE.get(digits, _SURE_BEYOND)
-    if fit.cost > most or fit.doubt >= UNNAMED or (digits == 1 and not fit.is_named):
+    most, slack = _SURE[min(digits, 4)]
+    if fit.cost > most or fit.doubt >= LEFT or (digits == 1 and not fit.is_named):
         return False
-    if "cited" in context.cues and not fit.meaning.key.endswith("/total"):
+    if "cited" in context.cues and not (fit.is_backed or meaning.key.endswith("/total")):
         return False
-    if figure.text == "0" and not is_counted(fit.meaning, context):
+    if digits < 3 and weigher.strangeness(fit) > 0.5:
         return False
-    # The value may be equal by a slip: of a digit in a key that fits no worse, or of a like key's for it.
-    return not any(
-        (each.cost < fit.cost + MARGIN and _is_typo(figure, each.value) and each.meaning not in near)
-        or (each.is_named and each.cost < fit.cost - slack and _is_like(each, fit))
-        for each in ways
-        if each.meaning is not fit.meaning and not (agrees(figure, each.value) or agrees(figure, -each.value))
-    )
 
+    def may_be_meant(other: Fit) -> bool:
+        worse = other.cost - fit.cost
+        if agrees(figure, other.value):
+            return worse < MARGIN_OF_EQUALS
+        # The value may be equal by a slip: of a digit in a key that fits no worse, or of a key for its like.
+        if worse < MARGIN and _is_typo(figure, other.value) and other.meaning not in weigher.near:
+            return True
+        is_like = other.meaning.words == meaning.words or _is_close(fit.value, other.value)
+        return is_like and other.is_named and worse < -slack
 
-def _is_like(one: Fit, other: Fit) -> bool:
-    return one.meaning.words == other.meaning.words or _is_close(other.value, one.value)
+    others = (each for each in ways if each.meaning is not meaning and not each.meaning.is_twin(meaning))
+    return not any(map(may_be_meant, others))
 
 
 def _is_close(value: float, other: float) -> bool:
     return abs(value - other) <= 0.25 * abs(other)
 
 
-def _stands_out(figure: Typed, ways: Sequence[Fit]) -> bool:
-    first = ways[0]
-    is_clear = first.is_named and figure.digits > 2 + first.meaning.is_count
-    return all(
-        fit.cost - first.cost >= (MARGIN if is_clear and not fit.is_named else MARGIN_OF_EQUALS)
-        for fit in ways
-        if fit.meaning is not first.meaning and not fit.meaning.is_twin(first.meaning)
-    )
-
-
 def _plainest(equal: Sequence[Fit], context: Context) -> Fit:
     """Of the keys that hold the same quantity as the best, the one that says no more than the text does."""
     first = equal[0]
+    twins = [fit for fit in equal if fit is first or fit.meaning.is_twin(first.meaning)]
+    if "n" not in context.counts and not context.column and first.meaning.is_count:
+        return min(twins, key=lambda fit: not fit.meaning.is_whole)
 
     def excess(fit: Fit) -> int:
         said = (context.words.get(stem(word), 0) > 0.5 for word in fit.meaning.words if word != "done")
         return sum(-1 if is_said else 2 for is_said in said)
 
-    twins = [fit for fit in equal if fit is first or fit.meaning.is_twin(first.meaning)]
-    if "n" not in context.counts and "table" not in context.cues and first.meaning.is_count:
-        return min(twins, key=lambda fit: not fit.meaning.is_whole)
-    twins = [fit for fit in twins if fit.cost - first.cost < 2]
-    return min(twins, key=excess)
+    return min((fit for fit in twins if fit.cost - first.cost < 2), key=excess)
 
 
 def _is_typo(figure: Typed, value: float) -> bool:
@@ -274,29 +266,36 @@ def _meant(weigher: Weigher, ways: Sequence[Fit], equal: Sequence[Fit]) -> Fit |
     if fit is None or (abs(fit.scale) == 100 and figure.digits > 2 and agrees(figure, 100 - fit.value)):
         return None
     # Another key's value is a slip only if it cannot be that key that is meant.
-    equal = [each for each in equal if each.doubt < UNNAMED or not in_table]
-    if equal and (equal[0].cost - fit.cost < _SURE_BEYOND[1] or (fit.doubt > LIKELY and not in_table)):
-        return None
-    if is_test and any(each.doubt < UNNAMED for each in equal):
-        return None
-    meaning, is_typo = fit.meaning, _is_typo(figure, fit.value)
-    is_close = _is_close(abs(figure.value), abs(fit.value)) or (
-        is_typo and figure.digits > 1 + meaning.is_count
-    )
-    is_carried = not (in_table or is_test or context.here.issuperset(meaning.about.get("model", ())))
-    if is_carried or not fit.is_named:
-        is_typo = is_typo and figure.digits > 1 + is_carried
-        is_near = is_typo or abs(figure.value - fit.value) < (0.05 if is_carried else 0.1) * abs(fit.value)
-        return fit if is_near and figure.places > 0 and figure.digits > 1 and meaning.about else None
+    for other in equal:
+        is_open = other.cost - fit.cost < _SURE[4][1] or is_test or (fit.doubt > LIKELY and not in_table)
+        is_misread = not context.here or "list" in cues or set() < other.meaning.parts <= context.here
+        if (is_misread and not in_table) or (
+            is_open and (other.doubt < UNNAMED or not (in_table or is_test))
+        ):
+            return None
+    return fit if _may_be_so_wrong(weigher, fit, in_table or is_test) else None
+
+
+def _may_be_so_wrong(weigher: Weigher, fit: Fit, is_labelled: bool) -> bool:
+    """The less firmly the context names a key, the more a wrong figure must look like its value."""
+    figure, context, meaning = weigher.figure, weigher.context, fit.meaning
+    gap = abs(abs(figure.value) - abs(fit.value)) / (abs(fit.value) or 1)
+    typo = figure.digits * _is_typo(figure, fit.value)  # the more digits, the less it is so by chance
+    needed = {part for kind in meaning.about.keys() - {"arm", "outcome"} for part in meaning.about[kind]}
+    if (strangeness := weigher.strangeness(fit)) > 0.5:
+        return typo > 2 and needed <= context.here and "measure" not in context.cues
+    is_unlikely = figure.unit == "percent" and fit.scale == 1  # a score that need not be in percent
+    if is_unlikely or not (fit.is_named and (is_labelled or needed <= context.here)):
+        return (typo > 2 or gap < 0.05) and figure.places > 0 and figure.digits > 1 and bool(meaning.about)
+    is_close = gap <= 0.25 or typo > 1 + meaning.is_count
     if meaning.is_count:
-        return (
-            fit if is_counted(meaning, context) and (in_table or (is_close and figure.digits > 1)) else None
-        )
-    if in_table or is_test:
-        return fit if meaning.about or is_close else None
-    has_form = figure.places > 0 and (bool(figure.unit) or meaning.is_difference) and fit.cost <= 1.4
+        return is_counted(meaning, context) and (is_labelled or (is_close and figure.digits > 1))
+    if is_labelled:
+        return is_close or bool(meaning.about)
+    has_form = figure.places > 0 and (abs(fit.scale) == 100 if figure.unit else meaning.is_difference)
     is_subject = any(context.about.values()) or meaning.is_difference or meaning.words or not meaning.is_whole
-    return fit if is_subject and (is_close or (has_form and fit.doubt <= LIKELY)) else None
+    is_plain = fit.cost <= 1.4 and fit.doubt <= LIKELY and not strangeness
+    return bool(is_subject) and (is_close or (has_form and is_plain))
 
 
 def _end(figure: Typed, estimate: Fit, meanings: Meanings) -> Fit | None:

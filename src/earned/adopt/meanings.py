@@ -2,9 +2,9 @@
 
 import math
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,8 @@ from earned.publish.names import Named
 
 COPIES = ("lead/", "headline/", "reading/")
 """These may repeat another key, and then that one is meant."""
+DESIGN = ("model", "arm", "outcome")
+"""The kinds of name that do not group the items."""
 _DIFFERENCE = re.compile(r"versus|effect|contrast|\w*difference|separation|wording")
 _SCORE = re.compile(r"(?:mean|median|geometric|harmonic|macro|versus|effect\w*|contrast\w*)/([^/]+)/")
 _DETAIL = re.compile(r"checks/.*/")
@@ -53,7 +55,7 @@ class Meaning:
         """Whether two keys hold the same quantity, such as a task's mean and that of its family of one."""
         if self.statistic != other.statistic or not math.isclose(self.value, other.value):
             return False
-        if self.key.startswith("corrected/") != other.key.startswith("corrected/"):
+        if {"corrected", "holm"} & (set(self.words) ^ set(other.words)):
             return False  # a correction that changes nothing today may change something later
         if self.is_count:  # one model's items are all the items
             is_part = self.parts <= other.parts or other.parts <= self.parts
@@ -65,6 +67,10 @@ class Meaning:
 def _is_copy(key: str, number: Number, ledger: Mapping[str, Number]) -> bool:
     originals = (*number.parents, key.split("/", 2)[-1]) if key.startswith(COPIES) else ()
     return any(each in ledger and each != key and ledger[each].value == number.value for each in originals)
+
+
+def _words(parts: Iterable[str]) -> list[str]:
+    return WORD.findall(" ".join(parts).replace("_", " ").lower())
 
 
 def _things(part: str, known: Collection[str]) -> tuple[str, ...]:
@@ -83,11 +89,8 @@ class Meanings:
         self.levels: dict[str, list[str]] = defaultdict(list)
         for each in self.named:
             self.levels[each.kind].append(each.part)
-        self._kinds = {
-            each.part: each.kind
-            for each in reversed(self.named)
-            if each.kind in ("model", "arm", "outcome", "variant", "tries")
-        }
+        bare = (*DESIGN, "variant", "tries")  # these stand in a key without their field
+        self._kinds = {each.part: each.kind for each in reversed(self.named) if each.kind in bare}
         self._definitions: dict[tuple[str, ...], frozenset[str]] = {}
         numbers = {key: ledger[key] for key in ledger if not _DETAIL.match(key) and is_numeric(ledger[key])}
         # An outcome with no declared range is taken for a share if its means could be one.
@@ -99,14 +102,11 @@ class Meanings:
         self.by_key = {
             key: self._meaning(key, each) for key, each in numbers.items() if not _is_copy(key, each, ledger)
         }
-        self._by_size = sorted(self.by_key.values(), key=lambda meaning: abs(meaning.value))
-        self._by_parts: dict[str, dict[frozenset[str], list[Meaning]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        uses = Counter(part for meaning in self._by_size for part in meaning.parts)
+        self._by_size = sorted(self.by_key.values(), key=lambda each: abs(each.value))
+        self._sizes = [abs(each.value) for each in self._by_size]
+        self._by_parts: dict[frozenset[str], list[Meaning]] = defaultdict(list)
         for meaning in self.by_key.values():
-            rarest = min(sorted(meaning.parts), key=uses.__getitem__, default="")
-            self._by_parts[rarest][meaning.parts].append(meaning)
+            self._by_parts[meaning.parts].append(meaning)
         self.spread = Counter(word for words in self._definitions.values() for word in words)
         """In how many kinds of definition each stem stands."""
 
@@ -121,21 +121,11 @@ class Meanings:
 
     def sized(self, least: float, most: float) -> Sequence[Meaning]:
         """Those whose value, without its sign, lies in a range."""
+        return self._by_size[bisect_left(self._sizes, least) : bisect_left(self._sizes, most)]
 
-        def size(meaning: Meaning) -> float:
-            return abs(meaning.value)
-
-        return self._by_size[
-            bisect_left(self._by_size, least, key=size) : bisect_right(self._by_size, most, key=size)
-        ]
-
-    def about(self, parts: Collection[str]) -> Iterator[Meaning]:
+    def about(self, parts: set[str]) -> Iterator[Meaning]:
         """Those that are about nothing but some of these."""
-        known = set(parts)
-        for rarest in ("", *sorted(known)):
-            for needed, meanings in self._by_parts.get(rarest, {}).items():
-                if needed <= known:
-                    yield from meanings
+        return (each for needed, meanings in self._by_parts.items() if needed <= parts for each in meanings)
 
     def _meaning(self, key: str, number: Number) -> Meaning:
         parts = _TRIES.sub(r"\1-\2/", key).split("/")
@@ -143,10 +133,8 @@ class Meanings:
         literal: list[str] = []
         for at, part in enumerate(parts):
             # A group follows its field, as in `by/kind/safe`, or is one side of a pair that does.
-            field = next(
-                (each for each in parts[:at] if each in self.levels and _things(part, self.levels[each])), ""
-            )
-            if field and field not in ("model", "arm"):
+            fields = (each for each in parts[:at] if each in self.levels and each not in DESIGN)
+            if field := next((each for each in fields if _things(part, self.levels[each])), ""):
                 about[field] = _things(part, self.levels[field])
                 literal = [each for each in literal if each != field]
             elif (at or self._kinds.get(part) == "tries") and (things := _things(part, self._kinds)):
@@ -155,16 +143,10 @@ class Meanings:
                 literal.append(part)
         last = re.fullmatch(r"low|high|se|(p)(?:_\w+)?", parts[-1])
         statistic = (last[1] or last[0]) if last else ""
-        words = [
-            SAME.get(word, word) for part in literal for word in WORD.findall(part.replace("_", " ").lower())
-        ]
+        words = [SAME.get(word, word) for word in _words(literal)]
         shape = tuple(literal)
         if shape not in self._definitions:
-            names = {
-                stem(word)
-                for each in about.values()
-                for word in WORD.findall(" ".join(each).replace("_", " "))
-            }
+            names = set(map(stem, _words(part for each in about.values() for part in each)))
             said = (word for word in WORD.findall(number.definition.lower()) if word not in FILLERS)
             self._definitions[shape] = frozenset(map(stem, said)) - names
         unit, places = own_form(number)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from earned.adopt.words import FILLERS, stem
@@ -17,7 +18,13 @@ _MACRO = re.compile(r"\\(?:(?:re)?newcommand\*?\s*\{?|def\s*)(\\[A-Za-z]+)\}?\s*
 _DENIED = re.compile(
     r"(?i)\b(?<!with and )(?<!with or )(?:without|w/o|no|non)[\s~-]+(?:the |any )?(?:\\\w+\{|[`*])*\Z"
 )
-_CONTROL = r"(?i)\bbaseline\b|\bwithout(?: it)?(?=\s*[.,;)]|\s+(?:and|to)\b)"
+_CONTROL = r"(?i)\bbaseline\b|\bwithout(?: it)?(?=\s*[.,;()]|\s+(?:and|to)\b)"
+_ALIAS = re.compile(r"(?:\s+\w+)?\s+\(([A-Z][A-Za-z]?[A-Z][\w-]*)\)")
+_LABEL = re.compile(
+    r"(?m)(?:^|[&|{*]|rule|\\\\)\s*(\w[\w.+/() -]{2,50}?)(?=\s*(?:[&|}*$]|\\\\))"
+    r"|(?<![\w.-])([A-Z\d][\w.]*(?:[-+]\w+)+)"
+)
+"""The text of a cell, or a compound in prose, either of which may be short for a name."""
 _COUNTS = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1))
 
 
@@ -30,8 +37,8 @@ class Mention(NamedTuple):
 def find_mentions(text: str, named: Sequence[Named], preamble: str = "") -> list[Mention]:
     """Each place where a text names something, in order. Of two names that overlap, the longer counts.
 
-    A name may be its id or its display name, in any case and inflection, or a macro that prints it, which
-    the text or `preamble` defines. Where the same words name two things, both are listed.
+    A name may be its id or its display name, in any case and inflection, an abbreviation, or a macro that
+    prints it, which the text or `preamble` defines. Where the same words name two things, both are listed.
     """
     meant: dict[str, list[Named]] = defaultdict(list)
     for pattern, each in _patterns(named):
@@ -45,6 +52,12 @@ def find_mentions(text: str, named: Sequence[Named], preamble: str = "") -> list
     for pattern, things in meant.items():
         for name in re.finditer(pattern, text):
             places[Span(*name.span())] += things
+    for span, things in list(places.items()):  # "answer only (AO)" gives a name for all the text
+        if alias := _ALIAS.match(text, span.stop):
+            places |= {Span(*name.span()): things for name in re.finditer(rf"\b{alias[1]}\b", text)}
+    for label in _LABEL.finditer(text):
+        if things := abbreviated(label[label.lastindex or 0], tuple(named)):
+            places.setdefault(Span(*label.span(label.lastindex or 0)), things)
     mentions, done = [], 0
     for span in sorted(places, key=lambda span: (span.start, -span.stop)):
         if span.start >= done:
@@ -54,16 +67,21 @@ def find_mentions(text: str, named: Sequence[Named], preamble: str = "") -> list
     return [_unless_denied(text, mention, arms) for mention in mentions]
 
 
-def spelled_by(text: str, named: Sequence[Named]) -> Named | None:
-    """The model whose name is in a text piece by piece, as when a row is "6B" and a column "Fine-tuned"."""
-    found = {
-        each
-        for each in named
-        for name in ((each.id, each.name) if each.kind == "model" else ())
-        if len(pieces := [piece for piece in re.split(r"[_ ]|-(?=\d)", name) if piece not in FILLERS]) > 1
-        and all(re.search(_pattern(piece, "piece") or "(?!)", text) for piece in pieces)
-    }
-    return next(iter(found)) if len(found) == 1 else None
+@cache
+def abbreviated(label: str, named: tuple[Named, ...]) -> list[Named]:
+    """What a label such as "Alg.", "175B-FT" or "Logical Ded. (7)" is short for, if it fits only one name."""
+    tokens = [each for each in _TOKEN.findall(label) if each not in ("w", "with")]
+    if not re.search("[A-Za-z]", label) or (len(tokens) < 2 and not re.fullmatch(r"[A-Z]\w\w[\w.]+", label)):
+        return []
+    pieces = (".*".join(each) if each.isupper() else re.escape(each) for each in tokens)
+    pattern = r"(?:.*\b)?".join(
+        rf"(?:{each}|{_COUNTS.get(int(each), each)})(?!\.?\d)" if each.isdecimal() else each
+        for each in pieces
+    )
+    pattern += r"\b" * (tokens[-1].isdecimal() or tokens == [label])  # "GPT-4" is not short for "GPT-4o"
+    fits = re.compile(pattern, re.IGNORECASE).match
+    found = [each for each in named if fits(each.id.replace("_", " ")) or fits(each.name.replace("_", " "))]
+    return found if len({each.id for each in found}) == 1 else []
 
 
 def _unless_denied(text: str, mention: Mention, arms: Sequence[str]) -> Mention:
@@ -91,7 +109,7 @@ def _patterns(named: Sequence[Named]) -> Iterator[tuple[str, Named]]:
             continue
         for word in sorted(words.get(each, set()) - _PLAIN):  # "Sonnet", if no other model is one
             if sharing[word] == 1 and not _SUFFIX.search(f"-{word}"):
-                yield rf"(?<![\w\\-]){word.capitalize()}\b(?![ ~-]?\d)", each
+                yield rf"(?<![\w\\-]){word[0].upper()}(?i:{word[1:]})\b(?![ ~-]?\d)", each
         if each.kind == "arm" and re.fullmatch("[a-z]{3,4}", each.id):  # "chain-of-thought" for `cot`
             yield rf"(?i)\b{'-'.join(f'{letter}[a-z]+' for letter in each.id)}", each
         own = {name for name in short.get(each, ()) if uses[tuple(_TOKEN.findall(name.lower()))] == 1}
@@ -120,32 +138,21 @@ def _pattern(name: str, kind: str) -> str:
         return rf"(?i)\b{re.escape(kind)}[\s~=$]*{re.escape(name)}(?!\.?\d)" if tokens else ""
     if len(name) == 1:
         # "Model A", but not the article in "A gain".
-        return (
-            rf"(?i:\b{re.escape(kind)}[\s~]+{name}\b)|(?<![\\\w]){name.upper()}\b"
-            + r"(?! [a-z]+[^s\W]\b)" * (name in "aA")
-        )
+        article = r"(?! [a-z]+[^s\W]\b)" * (name in "aA")
+        return rf"(?i:\b{re.escape(kind)}[\s~]+{name}\b)|(?<![\\\w]){name.upper()}\b{article}"
 
     def inflected(token: str) -> str:
         if token.isalpha() and (len(token) > 3 if len(tokens) > 1 else len(token) > 6):
             # "fine-tuned" for `finetuning`, and "verifier" for `verification`
-            start = stem(token)[:6] if len(tokens) > 1 or kind == "piece" else stem(token)
+            start = stem(token)[:6] if len(tokens) > 1 else stem(token)
             return rf"{'-?'.join(start)}[a-z]{{0,{6 + len(stem(token)) - len(start)}}}"
         if token.isalpha() and len(token) > 3:
             return rf"(?:{token}(?:s|ly)?|{stem(token)}(?:es|s|ed|ing|ures?))"
         return re.escape(token).replace(r"\.", "[._-]") + (r"(?:\.(?=\d))?" if token in tokens[:-1] else "")
 
-    if (
-        len(tokens) == 1 and kind not in ("model", "piece") and len(name) > 5 and name.isalpha()
-    ):  # "Alg." heads a column
-        short = "|".join(name[:length].capitalize() for length in (3, 4, 5))
-        return rf"(?<![\w\\])(?:(?i:{inflected(name)})(?!\w)|(?:{short})\.)"
     # "GPT-4" is not the start of "GPT-4.1" or of "GPT-4-turbo".
-    end = (
-        r"(?![^\W_]|\.\d|-(?!based|class|style)\w|[ ~](?:turbo|mini|nano|pro)\b)"
-        if kind == "model"
-        else r"(?![^\W_]|\.\d)"
-    )
-    return rf"(?i)(?<![^\W_])(?<!\\)(?<!\d\.){_JOINT.join(map(inflected, tokens))}{end}"
+    longer = r"|-(?!based|class|style)\w|[ ~](?:turbo|mini|nano|pro)\b" if kind == "model" else ""
+    return rf"(?i)(?<![^\W_])(?<!\\)(?<!\d\.){_JOINT.join(map(inflected, tokens))}(?![^\W_]|\.\d{longer})"
 
 
 def _tries(part: str, most: int) -> str:

@@ -13,7 +13,7 @@ FIRM, LIKELY, CARRIED, OTHER, EARLIER, RIVAL = 0.0, 0.5, 0.9, 1.8, 2.4, 3.0
 
 _BRACKETS = re.compile(r"\([^()]*\d[^()]*\)|\[[^\[\]]*\d[^\[\]]*\]")
 _CLAUSE = re.compile(
-    r"(?i)[,;:.]|\b(?:and|but|while|whereas|than|against|versus|vs|compared|which|so)\b|^\W*(?:points\s+)?to\b"
+    r"(?i)[,;:.)]|\b(?:and|but|while|whereas|than|against|versus|vs|compared|which|so)\b|^\W*(?:points\s+)?to\b"
 )
 _LINK = re.compile(r"(?i)\b(?:for|on|in|under|with|by|of|when|where|using|at|from|as)\b|\($")
 _LISTED = re.compile(r"(?:[\W_]|(?:\\\w+|and|or|to|the|vs|versus|against|points?)\b){0,40}")
@@ -25,6 +25,10 @@ _OBJECT = re.compile(
 _ADJACENT = re.compile(r"(?:['\u2019]s|model|at|with|\\\w+|[^\w,;.]|,(?=\s+(?:at|with)\b))*")
 _PLACED = re.compile(r"(?i)(?:\b(?:with|under|in|for|using|on)|\(|\+)\s*(?:the\s+)?(?:\\\w+\{|[`*])*\Z")
 _CHAINED = re.compile(r"\W*(?:\w+\s+)?(?:to|of|of the|out of)\W*")
+
+
+def _distinct(mentions: list[Mention]) -> list[Mention]:
+    return list({each.part: each for each in mentions}.values())
 
 
 @dataclass(frozen=True)
@@ -39,15 +43,13 @@ class Sentence:
         """How far each of the sentence's names of one kind is from being what a figure is about."""
         before = [each for each in mentions if each.span.start < span.start]
         after = mentions[len(before) :]
-        distinct = list({each.part: each for each in mentions}.values())
-        run = self._run(span)
-        gaps = [self.text[first.span.stop : second.span.start] for first, second in pairwise(distinct)]
-        is_listed = "respectively" in self.text[slice(*self.span)] or all(map(_LISTED.fullmatch, gaps))
-        if is_listed and len(run) == len(distinct) > 1:
-            chosen, distance = distinct[run.index(span)], FIRM
+        run = self.run(span)
+        listed = self._listed(mentions, run)
+        if listed:
+            chosen, distance = listed[run.index(span)], FIRM
         elif after and self._is_attached(span, after[0]):
             chosen, distance = after[0], FIRM
-        elif len(run) == len(distinct) > 1 and mentions[-1].span < run[0]:  # "A beats B (5% vs. 4%)"
+        elif len(run) == len(distinct := _distinct(mentions)) > 1 and not after:  # "A beats B (5% vs. 4%)"
             chosen, distance = distinct[run.index(span)], LIKELY
         elif before:
             chosen, distance = self._subject(span, before)
@@ -76,7 +78,19 @@ class Sentence:
             is_clear &= bool(lead) or text[slice(*chosen.span)].lower().startswith("without")
         return chosen, FIRM if is_clear else LIKELY
 
-    def _run(self, span: Span) -> list[Span]:
+    def _listed(self, mentions: list[Mention], run: list[Span]) -> list[Mention]:
+        """The list of as many names as figures that stands nearest to them, as in "A and B get 5% and 7%"."""
+        lists = [mentions[:1]]
+        for first, second in pairwise(mentions):
+            if _LISTED.fullmatch(self.text, first.span.stop, second.span.start):
+                lists[-1].append(second)
+            else:
+                lists.append([second])
+        lists += [mentions] if "respectively" in self.text[slice(*self.span)] else []
+        fitting = (each for each in map(_distinct, lists) if len(each) == len(run) > 1)
+        return min(fitting, key=lambda each: abs(each[-1].span.start - run[0].start), default=[])
+
+    def run(self, span: Span) -> list[Span]:
         """The figures that are listed with this one, as in "5%, 6% and 7%"."""
         runs: list[list[Span]] = []
         for each in self.estimates:

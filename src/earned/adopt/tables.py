@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from earned.publish.prose import GROUP
@@ -54,7 +55,7 @@ def _labelled(
 
     head, heading, is_body = rows[:1], [], False
     above: dict[int, Span] = {}  # a name that stands for the rows below it too
-    for row in rows[1:]:
+    for last, row in pairwise(rows):
         filled = list(filter(is_filled, row))
         figures = [cell for cell in row if has_figure(cell.span)]
         has_rule = re.search(r"\\midrule", text[slice(*row[0].span)])
@@ -64,6 +65,7 @@ def _labelled(
             head.append(row)
         elif figures:
             is_body = True
+            heading = [] if has_rule and any(has_figure(cell.span) for cell in last) else heading
             labels = [cell for cell in row if cell not in figures]
             above |= {
                 cell.columns[0]: cell.span
@@ -127,6 +129,10 @@ def _markdown_tables(text: str) -> Iterator[tuple[list[list[Cell]], list[Span]]]
             rows.append([Cell(Span(*cell.span()), range(at, at + 1)) for at, cell in enumerate(cells)])
         before = len(text[: table.start()].rstrip())
         caption = [Span(max(text.rfind("\n\n", 0, before), text.rfind("\n \n", 0, before), 0), before)]
+        if re.search(r"\d\.\d", text[slice(*caption[0])]):  # that paragraph has results of its own
+            caption = [Span(max(caption[0].start, text.rfind(". ", 0, before)), before)] * (
+                text[before - 1] == ":"
+            )
         if after := re.compile(r"\s*[*_]*(?:Table\b|:).*").match(text, table.end()):
             caption = [Span(*after.span())]
         yield [row for row in (rows[0], *rows[2:]) if row], caption

@@ -18,7 +18,8 @@ _ENDING = re.compile(
 # For a word of a key, other words that authors use for it.
 _SYNONYMS = {
     "scenarios": "n items problems questions tasks examples prompts instances jobs samples cases",
-    "replies": "rows responses solutions completions outputs generations answers episodes samples",
+    "replies": "rows responses solutions completions outputs generations answers episodes samples"
+    " trajectories rollouts",
     "models": "systems agents llms",
     "arms": "conditions",
     "runs": "trials seeds attempts repetitions times",
@@ -37,33 +38,36 @@ _SYNONYMS = {
     "most": "each per has",
     "firm": "survive pass",
     "said": "done replies times",
-    "missed": "miss",
-    "wrongly": "add",
-    "counted": "done",
-    "moved": "changes",
     "contenders": "first",
     "groups": "values",
     "findings": "confirms confirmed finds",
     "audit": "judge audited shortcut probes scripted",
     "rank": "place ranked",
-    "review": "unresolved",
-    "needs": "unresolved review",
     "hack": "shortcut",
-    "reference": "published",
     "regex": "rules",
-    "before": "from",
-    "after": "to",
-    "min": "from smallest least",
-    "max": "to largest greatest",
 }
 SAME = {"items": "scenarios", "rows": "replies"}
 """Words of keys that mean what another does."""
+SUMMARIES = ("median", "geometric", "harmonic")
 GENERAL = (
     "score rate mean average avg overall all total result value performance success correct right pass "
     "solved ci interval them these those cases time times such test percent points model system method n "
-    "accuracy acc"
+    "accuracy acc pp"
 )
 """Words that may stand for any result, or for what it is a share of."""
+REPORTING = (
+    "get got reach achieve attain obtain manage yield give answer complete succeed lead trail beat rise gap "
+    "outperform lift bring improve gain add fall drop lose reduce go take lie range span best worst effect "
+    "raise largest smallest higher lower better worse improvement difference increase decrease change"
+)
+"""Words with which a result is reported."""
+_NEUTRAL = (
+    "only just still even also already merely about some no every both they we there when where if once "
+    "then does do did had can could will up down out into between across under without against versus vs "
+    "more less most much very respectively ours full set"
+)
+NEUTRAL = FILLERS.union(_NEUTRAL.split())
+"""Words that say nothing of what a figure is."""
 _SILENT = "mean total model arm versus effect rate share settings family label lead p difference split"
 SILENT = FILLERS.union(_SILENT.split())
 """Words of keys that prose leaves unsaid, or says without meaning the key."""
