@@ -112,13 +112,13 @@ def judged(text, typed, suffix, meanings):
     ]
 
 
-def measure(root, file, ledger, meanings, verbose, slips):
+def measure(root, file, ledger, meanings, options):
     text, typed = type_in(root, file, ledger)
-    counts, chance = Counter(numbers=len(typed)), random.Random(0)
+    counts, chance = Counter(numbers=len(typed)), random.Random(options.seed)
 
     def count(what, finding, gold, shown=text):
         counts[what] += 1
-        if verbose and what not in ("bound", "found", "other"):
+        if options.verbose and what not in ("bound", "found", "other"):
             start, stop = finding.figure.span
             around = " ".join(
                 f"{shown[max(0, start - 50) : start]}<<{shown[start:stop]}>>{shown[stop : stop + 30]}".split()
@@ -146,7 +146,7 @@ def measure(root, file, ledger, meanings, verbose, slips):
         for each in typed
         if not each.key.startswith("settings/") and text[each.start - 2 : each.start].strip() != "<"
     ]
-    for turn in range(ROUNDS if slips else 0):
+    for turn in range(0 if options.no_slips else ROUNDS):
         changed = {each: new for each in results[turn::ROUNDS] if (new := slip(each.text, chance))}
         characters = list(text)
         for each, new in changed.items():
@@ -175,6 +175,7 @@ def main():
     parser.add_argument("--verbose", action="store_true", help="list each number that is not bound")
     parser.add_argument("--only", default="", help="a pattern that the set's name or the file's must hold")
     parser.add_argument("--no-slips", action="store_true")
+    parser.add_argument("--seed", type=int, default=0, help="for the slips")
     options = parser.parse_args()
     if not (options.studies / "quiz").is_dir():
         sys.path.append(str(REPOSITORY / "tests"))
@@ -192,9 +193,7 @@ def main():
                 root = study
                 if file.is_relative_to(DRAFTS):
                     root, file = Path(scratch), Path(shutil.copy(file, Path(scratch, "paper")))
-                counts = measure(
-                    root, file.relative_to(root), *known[study], options.verbose, not options.no_slips
-                )
+                counts = measure(root, file.relative_to(root), *known[study], options)
                 totals.setdefault(group, Counter()).update(counts)
     columns = ["numbers", "bound", "wrong", "false alarms", "slips", "found", "slips bound"]
     print(f"| Manuscripts | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")

@@ -96,7 +96,7 @@ class Weigher:
         doubt = max(doubt, FIRM if are_said and kind < 1 else RIVAL)
         cost = kind + for_names + for_words + meaning.key.startswith(COPIES)
         whose, _, last = meaning.key.rpartition("/")
-        is_wanted = last in ("p", "p_holm") or (last == "items" and "n" in self.context.counts)
+        is_wanted = meaning.statistic == "p" or (last == "items" and "n" in self.context.counts)
         if is_wanted and whose in self.near_keys:
             cost, doubt = cost - 2.5, FIRM if are_said and kind < 1 else doubt  # a neighbour's test or size
         # A round figure such as 50% is near many values.

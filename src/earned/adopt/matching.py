@@ -268,7 +268,9 @@ def _meant(weigher: Weigher, ways: Sequence[Fit], equal: Sequence[Fit]) -> Fit |
     # Another key's value is a slip only if it cannot be that key that is meant.
     for other in equal:
         is_open = other.cost - fit.cost < _SURE[4][1] or is_test or (fit.doubt > LIKELY and not in_table)
-        is_misread = not context.here or "list" in cues or set() < other.meaning.parts <= context.here
+        is_misread = set() < other.meaning.parts <= context.here or (
+            other.meaning.words == fit.meaning.words and ("list" in cues or not context.here)
+        )
         if (is_misread and not in_table) or (
             is_open and (other.doubt < UNNAMED or not (in_table or is_test))
         ):

@@ -34,7 +34,6 @@ _SYNONYMS = {
     "kappa": "\u03ba",
     "alpha": "\u03b1 level corrects",
     "confidence": "ci intervals interval level",
-    "item": "flip",
     "most": "each per has",
     "firm": "survive pass",
     "said": "done replies times",
@@ -68,7 +67,7 @@ _NEUTRAL = (
 )
 NEUTRAL = FILLERS.union(_NEUTRAL.split())
 """Words that say nothing of what a figure is."""
-_SILENT = "mean total model arm versus effect rate share settings family label lead p difference split"
+_SILENT = "mean total model arm versus effect rate share settings family label lead p difference split item"
 SILENT = FILLERS.union(_SILENT.split())
 """Words of keys that prose leaves unsaid, or says without meaning the key."""
 
