@@ -167,6 +167,7 @@ def test_a_group_that_the_text_has_left_does_not_bind(quiz, tmp_path):
         "| Model | Mean tokens |\n| --- | --- |\n| Borealis | 12.5 |\n| Atlas-7B | 14.1 |",
         "Borealis is small. The index holds the answer to 69.4% of the questions.",
         "Of the errors of Borealis, 58% repeat the wording of a passage.",
+        "Bold marks a gain of Atlas-70B from retrieval with p < 0.05.",
         "Borealis quotes a long passage in 55.5% of its answers.",
         "On the training split, Borealis scores 61.3%. PaLM 540B scores 52.3%.",
         "| Model | Score |\n| --- | --- |\n| Borealis + voting | 61.3 |",

@@ -144,7 +144,9 @@ def _neighbours(around: Sequence[Finding], figure: Typed, context: Context) -> l
         same = [each for each in same if each[0] < figure.span.start and not each[1].statistic][-1:] or same
     elif context.column and not ("n" in context.counts or context.cues & {"se", "interval"}):
         return []  # the cells of a row differ in just what its label leaves open
-    before = [meaning for start, meaning in placed if start in range(*context.lead_in)]
+    before = [
+        meaning for start, meaning in placed if start in range(*context.lead_in) and not figure.relation
+    ]
     return [meaning for _, meaning in same] or before[-1:]
 
 
@@ -182,6 +184,8 @@ def _judge(weigher: Weigher, ends: Sequence[Typed]) -> Finding:
         _ways(weigher, ends),
         key=lambda fit: (round(fit.cost, 6), len(fit.meaning.words), len(fit.meaning.key), fit.meaning.key),
     )
+    if figure.relation and not context.column:  # with no estimate beside it, "p < 0.05" is a convention
+        ways = [fit for fit in ways if fit.meaning.key.rpartition("/")[0] in weigher.near_keys]
     equal = [fit for fit in ways if agrees(figure, fit.value)]
     keys = tuple(dict.fromkeys(fit.meaning.key for fit in equal))
     if equal and _is_sure(weigher, equal[0], ways):
