@@ -12,7 +12,10 @@ from earned.publish.prose import Prose
 from earned.publish.table import Val, cell_text, parts
 
 CONFIG = """\
-outcomes: {acc: {field: acc}, cost: {field: cost, lower_is_better: true}}
+outcomes:
+  acc: {field: acc}
+  cost: {field: cost, lower_is_better: true}
+  pace: {field: pace, summary: median}
 models: {c: Model C, a: Model A}
 """
 VALUES = {
@@ -27,6 +30,13 @@ VALUES = {
     "mean/cost/base/b": (12.0, "12.00"),
     "versus/acc/base/a/b/p_holm": (0.4, "0.4"),
     "versus/acc/base/c/a/p_holm": (0.00002, "<0.0001"),
+    "median/pace/fast/a": (2.0, "2.0"),
+    "median/pace/fast/b": (1.9, "1.9"),
+    "mean/pace/fast/a": (30.0, "30.0"),
+    "mean/pace/fast/b": (3.0, "3.0"),
+    "mean/pace/fast/a/missing": (7, "7"),
+    "mean/pace/fast/b/missing": (1, "1"),
+    "versus/pace/fast/a/b/p_holm": (0.4, "0.4"),
     "fall": (-0.125, "\u221212.5"),
     "rise": (0.004, "+0.4"),
     "rho": (None, "undefined"),
@@ -112,6 +122,18 @@ def test_a_pattern_gives_a_table_with_the_best_and_its_ties(read, monkeypatch):
         ["base", "52.0% best", "56.2%", "55.0%"],
         ["new", "\u2013", ">99.9%", "\u2013"],
     ]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cells"),
+    [
+        ("median/pace/fast/{model}", ["2.0 best", "1.9 tie"]),
+        ("mean/pace/fast/{model}", ["30.0 best", "3.0"]),  # the test is of the medians
+        ("mean/pace/fast/{model}/missing", ["7", "1"]),
+    ],
+)
+def test_only_estimates_have_a_best_and_only_their_own_test_ties_them(read, pattern, cells):
+    assert [row[1] for row in shown(read(rf"\earnedtable{{{pattern}}}{{}}"))[1:]] == cells
 
 
 def test_a_csv_files_long_decimals_are_rounded_and_all_else_stays():

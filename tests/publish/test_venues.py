@@ -138,7 +138,8 @@ def test_a_manuscript_that_counts_on_the_first_releases_packages_builds(study, c
 def test_the_paper_folder_compiles_as_it_is_after_one_command(study, tmp_path, capsys):
     needs("article.cls")
     body = (
-        r"\valname{r}{rate}\section{Of \val{replies/total}} \val[fraction, digits=2]{r/c} \why{rho}."
+        r"\valname{r}{rate}\valname{m}{mcnemar}"
+        r"\section{Of \val{replies/total}} \val[fraction, digits=2]{r/c} \why{rho}."
         r"$p \val[relation]{mcnemar/m1/p}$"
         "\n\\when{shift < 0\n  and r/c > 0}{Fell.\n\n\\input{part}}{\\val{gone}} "
         r"\whendrawn{scatter}{Yes.}{No.}"
@@ -158,7 +159,7 @@ def test_the_paper_folder_compiles_as_it_is_after_one_command(study, tmp_path, c
     assert links(remote / "paper.pdf") == set()
 
     # A co-author prints two more numbers. One needs the study, and stops nobody until then.
-    (remote / "part.tex").write_text(r"For \val{mcnemar/m2/p} and \val[digits=1]{mcnemar/m2/p}.")
+    (remote / "part.tex").write_text(r"For \val{m/m2/p} and \val[digits=1]{mcnemar/m2/p}.")
     assert "For0.0625and??." in text_of(compile_alone(remote))
     shutil.copytree(remote, study.root / "paper", dirs_exist_ok=True)
     write_paper(study.root)

@@ -93,7 +93,6 @@ class _Reader:
         self.separate = separate
         """The files that stay files of their own, since TeX does more than paste them in."""
         self.open_files: list[Path] = []
-        self.short_names: dict[str, str] = {}
         self.hidden = _hidden_environments(root) if is_latex else set()
 
     def read(self, file: Path) -> None:
@@ -179,11 +178,11 @@ class _Reader:
         key = self.in_full(key).rstrip("/")
         if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
             raise command.error(f"{name!r} cannot be a short name", "Use letters, digits and underscores.")
-        if self.short_names.get(name, key) != key or self.starts_a_key(name):
+        if self.manuscript.short_names.get(name, key) != key or self.starts_a_key(name):
             raise command.error(f"the name {name!r} is taken", "Choose another.")
         if not self.starts_a_key(key):
             raise unknown_key(key, self.ledger, *command.at)
-        self.short_names[name] = key
+        self.manuscript.short_names[name] = key
         self.manuscript.add(JOINT, command.at)
 
     def starts_a_key(self, start: str) -> bool:
@@ -191,7 +190,7 @@ class _Reader:
 
     def in_full(self, text: str) -> str:
         """A key, a pattern or a condition with its short names written out."""
-        return _KEY_START.sub(lambda found: self.short_names.get(found[0], found[0]), text)
+        return _KEY_START.sub(lambda found: self.manuscript.short_names.get(found[0], found[0]), text)
 
     def number(self, key: str, at: Place) -> Number:
         if key not in self.ledger:

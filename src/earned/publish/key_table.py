@@ -16,6 +16,8 @@ from earned.study.config import StudyConfig, load_config
 
 OPTIONS = ("rows", "columns", "best", "within", *formats.OPTIONS)
 MOST_CELLS = 20_000
+_ESTIMATE = re.compile(r"(?:mean|median|geometric|harmonic|macro|pass_a\w+/\d+)/([^/]+)/")
+_NO_ESTIMATES = ("/se", "/low", "/high", "/items", "/rows", "/missing", "/unreadable", "/unreadable_rate")
 _TIED = {
     "test": "Underlined: not significantly different from it by a paired test, after Holm's correction.",
     "interval": "Underlined: its interval overlaps that of the best.",
@@ -134,18 +136,15 @@ def _standings(
 
 def _direction(keys: list[str], config: StudyConfig) -> str:
     """Which end is best. That is known only for estimates of one outcome."""
-    kinds = {
-        found and found[1]
-        for found in (re.match(r"(?:mean|macro|pass_a\w+/\d+)/([^/]+)/", key) for key in keys)
-    }
+    kinds = {found and found[1] for found in map(_ESTIMATE.match, keys)}
     outcome = config.outcomes.get(kinds.pop() or "") if len(kinds) == 1 else None
-    if outcome is None or any(key.endswith(("/se", "/items", "/low", "/high")) for key in keys):
+    if outcome is None or any(key.endswith(_NO_ESTIMATES) for key in keys):
         return "none"
     return "min" if outcome.lower_is_better else "max"
 
 
 def _tie(key: str, top: str, ledger: Mapping[str, Number], config: StudyConfig) -> str:
-    for test in (*_tests(key, top), *_tests(top, key)):
+    for test in (*_tests(key, top, config), *_tests(top, key, config)):
         if test in ledger and formats.is_numeric(ledger[test]):
             return "test" if float(ledger[test].value or 0) >= config.statistics.alpha else ""
     bounds = [ledger.get(f"{each}/{end}") for each in (key, top) for end in ("low", "high")]
@@ -153,9 +152,11 @@ def _tie(key: str, top: str, ledger: Mapping[str, Number], config: StudyConfig) 
     return "interval" if len(ends) == 4 and max(ends[::2]) <= min(ends[1::2]) else ""
 
 
-def _tests(first: str, second: str) -> list[str]:
-    """The key that a paired test of two means has, if they differ in only the model or only the arm."""
-    if not (first.startswith("mean/") and second.startswith("mean/")) or first.count("/") < 3:
+def _tests(first: str, second: str, config: StudyConfig) -> list[str]:
+    """The key that a paired test of two estimates has, if they differ in only the model or only the arm."""
+    # An outcome's tests compare its own summary, and say nothing of its other ones.
+    tested = tuple(f"{outcome.summary}/{name}/" for name, outcome in config.outcomes.items())
+    if not all(key.startswith(tested) and key.count("/") >= 3 for key in (first, second)):
         return []
     (_, outcome, arm, model, *group), (_, other, arm_b, model_b, *group_b) = (
         first.split("/"),

@@ -120,6 +120,8 @@ class Manuscript:
     """Where each file starts that TeX reads by itself. The first holds all that `\\input` brings in."""
     answers: dict[str, Answer] = field(default_factory=dict)
     """What each `Command.call` gave, for a TeX that reads the author's source as it is."""
+    short_names: dict[str, str] = field(default_factory=dict)
+    """What each `\\valname` stands for."""
     _origins: list[tuple[int, Place]] = field(default_factory=list)
     _ends: dict[int, int] = field(default_factory=dict)
 

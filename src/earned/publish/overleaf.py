@@ -40,9 +40,12 @@ def overleaf_files(
     """The content of those files, by their paths in the study."""
     writer = Writer(root, paper.manuscript, paper.page, outputs.COPIED_IMAGES)
     results = {call: _result(answer, writer) for call, answer in paper.manuscript.answers.items()}
+    short = paper.manuscript.short_names.items()
     for key in ledger if len(ledger) <= MOST_SPARE_KEYS else ():
-        if f"val[]{key}" not in results and re.fullmatch(r"[\w./-]+", key, re.ASCII):
-            results[f"val[]{key}"] = writer.linked(Value(key, ledger[key].text), ledger[key].note)
+        names = [name + key.removeprefix(full) for name, full in short if f"{key}/".startswith(f"{full}/")]
+        for name in (key, *names):
+            if f"val[]{name}" not in results and re.fullmatch(r"[\w./-]+", name, re.ASCII):
+                results[f"val[]{name}"] = writer.linked(Value(key, ledger[key].text), ledger[key].note)
     definitions = [define(call, result) for call, result in results.items()]
     texts = (
         content.decode(errors="ignore")
