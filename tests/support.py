@@ -20,9 +20,9 @@ def snakemake(*arguments, cwd, **options):
     return _run("snakemake", "--cores", "2", *arguments, cwd=cwd, **options)
 
 
-def _run(module, *arguments, cold=False, **options):
-    """A command gets a real interpreter if it asks for one, or sets more than its folder and its input."""
-    python = sys.executable if cold or options.keys() - {"cwd", "input"} else warm.python()
+def _run(module, *arguments, **options):
+    """A command gets a real interpreter if it sets more than its folder and its input."""
+    python = sys.executable if options.keys() - {"cwd", "input"} else warm.python()
     command = [python, "-m", module, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 

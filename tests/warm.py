@@ -14,10 +14,9 @@ import sys
 
 VARIABLE = "EARNED_WARM"
 LIBRARIES = """
-    fontTools.subset matplotlib.backends.backend_agg matplotlib.backends.backend_pdf
-    matplotlib.backends.backend_svg msgspec polars psutil pyarrow.parquet pydantic.main pydantic.fields
-    pydantic.json_schema rich.console scipy.stats seaborn snakemake.cli snakemake.executors.local
-    statsmodels.stats.contingency_tables statsmodels.stats.multitest statsmodels.stats.proportion typer yaml
+    filelock jinja2 markdown_it msgspec polars psutil pyarrow.parquet pydantic.fields pydantic.main
+    rich.console scipy.stats seaborn smart_open snakemake.executors.local statsmodels.stats.contingency_tables
+    statsmodels.stats.multitest statsmodels.stats.proportion typer yaml
 """
 
 
@@ -63,7 +62,8 @@ def _ask(folder, arguments):
         os.execv(sys.executable, [sys.executable, *arguments])
     search = [] if "P" in arguments[0] else [os.getcwd()]
     search += filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
-    request = marshal.dumps((f"{folder}/python", arguments[flags:], search, os.getcwd(), dict(os.environ)))
+    executable = sys.executable if os.environ.get("EARNED_COLD") else f"{folder}/python"
+    request = marshal.dumps((executable, arguments[flags:], search, os.getcwd(), dict(os.environ)))
     streams = b"".join(number.to_bytes(4, sys.byteorder) for number in range(3))
     connection = _socket.socket(_socket.AF_UNIX)
     connection.connect(f"{folder}/socket")
@@ -82,6 +82,7 @@ def _serve():
     gc.disable()
     for library in LIBRARIES.split():
         importlib.import_module(library)
+    _use_libraries()
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     listener = socket.socket(fileno=os.dup(0))
@@ -93,6 +94,21 @@ def _serve():
             gc.enable()
             return connection
         connection.close()
+
+
+def _use_libraries():
+    """Have them load what they load on first use: Snakemake its plugins, and Matplotlib its fonts."""
+    import io
+
+    import matplotlib.figure
+    import snakemake.cli
+
+    snakemake.cli.get_argument_parser().parse_args(["--cores", "2"])
+    figure = matplotlib.figure.Figure()
+    figure.subplots()
+    with matplotlib.rc_context({"pdf.fonttype": 42}):
+        for ending in ("pdf", "svg", "png"):
+            figure.savefig(io.BytesIO(), format=ending)
 
 
 def _run(connection):

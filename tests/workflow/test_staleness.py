@@ -194,7 +194,7 @@ def test_the_job_of_a_killed_build_writes_nothing(tmp_path):
     killed = start(root)
     wait_for(tmp_path / "95.pid")
     killed.kill()
-    killed.join()
+    killed.wait()
     (root / "config/level.txt").write_text("90")
     (tmp_path / "90.go").touch()
     build(root)
@@ -212,7 +212,7 @@ def test_an_edit_while_a_job_runs_is_not_taken_for_what_it_read(tmp_path):
     write_unseen(root / "config/level.txt", "90")
     for name in ("95.go", "90.go"):
         (tmp_path / name).touch()
-    running.join()
+    running.wait()
     assert (root / OUT / "slow.txt").read_text() == "95\n"
     build(root)
     assert (root / OUT / "slow.txt").read_text() == "90\n"
@@ -278,12 +278,11 @@ class AnyHistory(RuleBasedStateMachine):
 
     @rule(lines=st.integers(1, 3))
     def kill_a_build(self, lines):
-        Path(f"{self.root}.log").write_text("")
         process = start(self.root, JOINED)
-        while process.is_alive() and said(self.root).count("rule ") < lines:
+        while process.poll() is None and said(self.root).count("rule ") < lines:
             time.sleep(0.002)
         process.kill()
-        process.join()
+        process.wait()
 
     @rule(arguments=st.sampled_from([(OUT / "styled.txt",), (JOINED, "--touch")]))
     def build_in_part(self, arguments):

@@ -1,9 +1,10 @@
 """A synthetic workflow of tiny rules that declare almost nothing of what they read."""
 
-import multiprocessing
 import os
+import subprocess
 from pathlib import Path
 
+import warm
 from support import REPOSITORY
 
 OUT = Path("data/processed")
@@ -69,22 +70,13 @@ def expected(root):
 
 
 def start(root, *arguments):
-    """Start Snakemake, in a fork of a process that has it loaded. What it prints goes to `said(root)`."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["snakemake.cli", "earned.build.hooks", "earned.build.building"])
-    process = context.Process(
-        target=exec, args=(_MAIN, {"root": root, "arguments": list(map(str, arguments))})
-    )
-    process.start()
-    return process
-
-
-_MAIN = """
-import os, snakemake.cli
-log = os.open(f"{root}.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
-os.dup2(log, 1), os.dup2(log, 2), os.chdir(root)
-snakemake.cli.main([*arguments, "--cores", "2", "--nolock", "--rerun-incomplete", "--scheduler", "greedy"])
-"""
+    """Start Snakemake, whose jobs get real interpreters. What it prints goes to `said(root)`."""
+    options = ["--cores", "2", "--nolock", "--rerun-incomplete", "--scheduler", "greedy"]
+    command = [warm.python(), "-m", "snakemake", *map(str, arguments), *options]
+    with Path(f"{root}.log").open("w") as log:
+        return subprocess.Popen(
+            command, cwd=root, env=os.environ | {"EARNED_COLD": "1"}, stdout=log, stderr=log
+        )
 
 
 def said(root):
@@ -93,9 +85,7 @@ def said(root):
 
 def build(root, *arguments, status=0):
     """Build, and return the rules that ran."""
-    process = start(root, *arguments)
-    process.join()
-    assert process.exitcode == status, said(root)
+    assert start(root, *arguments).wait() == status, said(root)
     return {line.split()[1].rstrip(":") for line in said(root).splitlines() if line.startswith("rule ")}
 
 
