@@ -21,7 +21,7 @@ from earned.build.receipts import Receipts
 ALL = {"styled", "plain", "joined"}
 JOINED = OUT / "joined.txt"
 EDITS = {name: FILES[name] for name in FILES if "0" in FILES[name]}
-EDITS |= {"optional.txt": "o0", "notes/second.txt": "m0", "config/parts/b": "b0"}
+EDITS |= {"optional.txt": "o0", "notes/second.txt": "m0", "notes/.hidden.txt": "i0", "config/parts/b": "b0"}
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_neither_new_times_nor_a_move_nor_an_unrelated_file_reruns_a_rule(toy, t
     moved = shutil.copytree(toy, tmp_path / "moved", ignore=shutil.ignore_patterns(".snakemake"))
     for name in FILES:
         os.utime(moved / name, (time.time() + 3600,) * 2)
-    for name in ("README.md", "config/other.txt", "study.lock"):
+    for name in ("README.md", "config/other.txt", "study.lock", "notes/.DS_Store", "notes/.first.txt.swp"):
         (moved / name).write_text("new")
     assert build(moved, JOINED) == set()
 

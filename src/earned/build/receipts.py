@@ -5,6 +5,7 @@ A build runs a job if it has no receipt, or if `Receipts.changes` finds a differ
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -18,6 +19,10 @@ from earned.study import layout
 
 FOLDER = layout.STAMPS / ".receipts"
 FORMAT_VERSION = 1
+_LITTER = re.compile(
+    r"__pycache__|\.(?:DS_Store|[_#~].*|.*\.(?:sw.|partial)|(?:snakemake|nfs).*|\w+_(?:cache|checkpoints)"
+    r"|git|gitkeep|venv|vscode|idea)"
+)
 
 FileChanges = dict[str, str]
 """`changed`, `missing` or `added`, by name."""
@@ -156,5 +161,5 @@ def names_in(folder: Path) -> list[str]:
 
 
 def visible(names: Iterable[str]) -> list[str]:
-    """Those names that are neither hidden nor Python's cache, in order."""
-    return sorted(name for name in names if not name.startswith(".") and name != "__pycache__")
+    """The names in order, without what tools and editors leave lying about."""
+    return sorted(name for name in names if not _LITTER.fullmatch(name))
