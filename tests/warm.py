@@ -7,6 +7,8 @@ way. No module of `earned` is loaded beforehand. Tests of processes themselves u
 with EARNED_COLD=1 all do.
 """
 
+# ruff: noqa: PTH - the stand-in must start quickly, so it loads no pathlib
+
 import contextlib
 import marshal
 import os

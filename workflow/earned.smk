@@ -1,6 +1,7 @@
 # The workflow: raw data -> scored decisions -> statistics -> ledger -> figures, paper and post.
 
 from earned.build.building import check_fresh, end_on_mistake
+from earned.build.hooks import cancel_timers
 from earned.build.shards import remove_other_shards
 from earned.ledger.build_summary import summarise_build
 
@@ -32,6 +33,7 @@ onstart:
 
 
 onsuccess:
+    cancel_timers()
     if not workflow.touch:
         with reporting_errors():
             check_fresh(workflow.dag.recorder.receipts, workflow.dag.outputs)

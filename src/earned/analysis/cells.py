@@ -39,7 +39,9 @@ class Cells:
 
     def take(self, chosen: NDArray[Any] | slice) -> "Cells":
         """The cells at these positions, or where this mask is true."""
-        arrays = {name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        arrays: dict[str, Any] = {
+            name: value[chosen] for name, value in vars(self).items() if isinstance(value, np.ndarray)
+        }
         return replace(self, **arrays)
 
     @property

@@ -60,10 +60,7 @@ class Contents:
 
     def path(self, name: str) -> Path:
         """Where a named file lies on this machine."""
-        for start, folder in OURS.items():
-            if name.startswith(start):
-                return folder / name.removeprefix(start)
-        return self.root / name
+        return _path(self.root, name)
 
     def save(self) -> None:
         """Keep the hashes of large files for the next process."""
@@ -87,6 +84,14 @@ class Contents:
         if is_settled:
             self._hashes[name] = signature, sha256
         return sha256
+
+
+@cache  # most receipts name the same modules
+def _path(root: Path, name: str) -> Path:
+    for start, folder in OURS.items():
+        if name.startswith(start):
+            return folder / name.removeprefix(start)
+    return root / name
 
 
 @cache

@@ -151,6 +151,13 @@ def _plain(value: object) -> object:
     return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
 
 
+def cancel_timers() -> None:
+    """Once all jobs are done, cancel the scheduler's reminders, which would hold the exit up for a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+
+
 def _spare_pandas() -> None:
     """Snakemake imports pandas to ask if a parameter is a frame, which none can be before that import."""
     with_pandas = PersistenceBase._serialize_param_pandas

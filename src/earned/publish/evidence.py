@@ -19,7 +19,6 @@ from earned.ledger.staleness import digests, recorded_inputs
 from earned.ledger.uses import USES
 from earned.publish import outputs
 from earned.publish.evidence_parts import read_parts
-from earned.publish.evidence_tables import write_tables
 from earned.publish.pages import policy_hash, render_page, template
 from earned.publish.uses import Uses, read_uses, write_uses
 
@@ -38,6 +37,8 @@ def write_evidence(root: Path, parts: Sequence[Path], *, has_rows: bool = False)
         has_rows: Whether `write_tables` has written the folder of rows for this ledger. If not, it is called.
     """
     if not has_rows:
+        from earned.publish.evidence_tables import write_tables  # it loads the readers of raw rows
+
         write_tables(root)
     uses = read_uses(root / part for part in parts)
     index = msgspec.json.decode((root / outputs.EVIDENCE_INDEX).read_bytes())

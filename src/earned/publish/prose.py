@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from earned.publish.front_matter import FRONT_MATTER
 from earned.publish.manuscript import (
@@ -157,14 +157,20 @@ def _printed(slot: Slot) -> str:
 
 @cache  # a sentence is asked for once for each of its numbers
 def _plain_latex(text: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
-
     text = re.sub(rf"[ ~]*\\(?:begin|end|label|[a-z]*cite[a-z]*)\*?{_OPTIONAL}\{{[^}}]*\}}", "", text)
     text = re.sub(r"\\[a-zA-Z]*ref\{([^}]*)\}", r"[\1]", text)
     text = re.sub(r"\\(?:(?:sub)*section|paragraph|caption|title|item|maketitle)\b\*?", "", text)
     # A sentence may open or close only one brace of a pair, which would cut the conversion short.
     surplus = len(re.findall(r"(?<!\\)\}", text))
-    return str(LatexNodes2Text().latex_to_text("{" * surplus + text))
+    return _latex_converter()("{" * surplus + text)
+
+
+@cache
+def _latex_converter() -> Callable[[str], str]:
+    from pylatexenc.latex2text import LatexNodes2Text
+    from pylatexenc.latexwalker import get_default_latex_context_db
+
+    return partial(LatexNodes2Text().latex_to_text, latex_context=get_default_latex_context_db())
 
 
 def _plain_markdown(text: str) -> str:
