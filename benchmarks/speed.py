@@ -1,6 +1,7 @@
 """Time earned beside other tools, each side in turn, on two cores. See docs/speed.md.
 
     python benchmarks/speed.py FOLDER [PART...] [--traces PATH] [--atif-scan PROGRAM] [--rliable PYTHON]
+        [--checkout PATH]
 
 The studies are made in FOLDER, which needs 5 GB, and are used again by the next call. Their replies are
 synthetic. Each measurement is printed and added to FOLDER/speed.csv. Run it on an idle machine.
@@ -8,6 +9,7 @@ synthetic. Each measurement is printed and added to FOLDER/speed.csv. Run it on 
 
 import argparse
 import csv
+import os
 import re
 import shutil
 import sys
@@ -16,6 +18,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import polars as pl
@@ -41,6 +44,7 @@ class Options:
     traces: Path | None
     atif_scan: Path | None
     rliable: Path | None
+    checkout: Path | None
 
     def study(self, design: Design) -> Path:
         root = self.folder / "-".join(f"{name}={value}" for name, value in vars(design).items())
@@ -110,6 +114,24 @@ def check_same(study: Path, rows: pd.DataFrame, tally: pd.DataFrame) -> None:
         for name in ours.columns:
             if ours[name].to_list() != theirs[name].astype(object).where(theirs[name].notna(), None).tolist():
                 raise RuntimeError(f"pandas and earned differ in `{name}`")
+
+
+def checkout(options: Options) -> Results:
+    """The million replies under this code and under another checkout's, in the same environment."""
+    if options.checkout is None:
+        print("checkout: not timed; pass --checkout PATH")
+        return
+    study = options.study(Design(options.replies))
+
+    def build_with(code: Path, target: Path) -> Cost:
+        with mock.patch.dict(os.environ, PYTHONPATH=str(code / "src")):
+            return clean_build(study, target)
+
+    for target in (layout.DECISIONS, layout.NUMBERS):
+        sides = (partial(build_with, code, target) for code in (options.checkout, HERE.parent))
+        theirs, ours = medians(options.repeats, *sides)
+        yield f"to {target.stem}: the other checkout", theirs, ""
+        yield f"to {target.stem}: this one", ours, share(ours, theirs)
 
 
 def scores(options: Options) -> Results:
@@ -244,7 +266,18 @@ def bootstrap(options: Options) -> Results:
 
 PARTS = {
     part.__name__: part
-    for part in (replies, scores, shapes, added_run, bundled, bootstrap, audit, many_models, tenfold)
+    for part in (
+        replies,
+        checkout,
+        scores,
+        shapes,
+        added_run,
+        bundled,
+        bootstrap,
+        audit,
+        many_models,
+        tenfold,
+    )
 }
 
 
@@ -260,6 +293,7 @@ def main() -> None:
     parser.add_argument("--traces", type=place, help="a folder or archive of runs, each with trajectory.json")
     parser.add_argument("--atif-scan", type=place, metavar="PROGRAM")
     parser.add_argument("--rliable", type=place, metavar="PYTHON", help="a Python that has rliable")
+    parser.add_argument("--checkout", type=place, metavar="PATH", help="another version of this repository")
     arguments = vars(parser.parse_args())
     parts, options = arguments.pop("parts") or list(PARTS), Options(**arguments)
     if unknown := set(parts) - set(PARTS):

@@ -7,7 +7,8 @@ way. No module of `earned` is loaded beforehand. Tests of processes themselves u
 with EARNED_COLD=1 all do.
 """
 
-# ruff: noqa: PTH - the stand-in must start quickly, so it loads no pathlib
+# The stand-in must start quickly, so it loads no pathlib.
+# ruff: noqa: PTH109, PTH118
 
 import contextlib
 import marshal

@@ -83,9 +83,7 @@ def _source_files(root: Path) -> Iterator[Path]:
     """All but built files, hidden folders and Python environments: a study's own rules may read any."""
     receipts = Receipts(Contents(root))
     files = [path.relative_to(root) for folder in (root, root / layout.PAPER) for path in folder.glob("*")]
-    files += (
-        path.relative_to(root) for path in (root / layout.TRACES).rglob("*")
-    )  # with hidden files
+    files += (path.relative_to(root) for path in (root / layout.TRACES).rglob("*"))  # with hidden files
     for entry in sorted(root.iterdir()):
         is_environment = (entry / "pyvenv.cfg").exists() or (entry / "conda-meta").exists()
         if not entry.name.startswith(".") and not is_environment:

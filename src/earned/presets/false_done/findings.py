@@ -124,16 +124,17 @@ def _with_older_tests(view: View, found: pl.DataFrame, name: str, read: Read) ->
     With single runs all three are one test. Copied runs void the first, unequal runs the second, and
     clusters both.
     """
-    alpha = view.config.statistics.alpha
+    alpha, is_unclustered = view.config.statistics.alpha, not view.config.cluster
     mcnemar: pl.Expr
     if name == DIFFERENCES.table:
         older, on = read("paired_tests"), _ARMS
-        permuted, is_valid = older["holm_permutation"], older["caveat"] == ""
+        permuted, is_valid = older["holm_permutation"], (older["runs_a"] == older["runs_b"]) & is_unclustered
         mcnemar = pl.when(is_valid & (older["runs_a"] > 1)).then((older["holm"] < alpha).fill_null(False))
     else:
         permuted, mcnemar, on = found[f"holm_{name}"], pl.lit(None, pl.Boolean), ["variant_b", "model"]
-    repeated = pl.Series(view.has_repeats(arms_of(row), row["model"]) for row in found.iter_rows(named=True))
-    can_permute = repeated & (found["copies"] == "")
+    cells = [(arms_of(row), row["model"]) for row in found.iter_rows(named=True)]
+    varied = pl.Series(view.has_repeats(*cell) and not view.has_copied_runs(*cell) for cell in cells)
+    can_permute = varied & is_unclustered
     found = found.with_columns(
         other_test=pl.when(can_permute).then(permuted < alpha).otherwise("other_test"), mcnemar=mcnemar
     )
