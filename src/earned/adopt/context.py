@@ -25,8 +25,11 @@ _PRONOUN = re.compile(r"\s*(?:\w+(?: \w+){0,3}, )?(?:[Ii]ts?|[Tt]his model)\b(?!
 _LEADS = re.compile(r"\\(?:\w*color|c\w+)\S*?\}|\\multi\w+\{\d+\}\{[^{}]*\}|\\[A-Za-z]+")
 _PHRASE_END = re.compile(rf"[,;:.()]|\s\d|{BOUND}|\b(?:and|to|in|on|with|for|that|than|but)\b")
 _CLAUSE_END = re.compile(r"[,;:()\[\]]|\.(?!\d)|\b(?:and|but|while|whereas|yet|although|though|which|so)\b")
-_CONDITION = re.compile(r"(?:\\\w+\{.*?\})?\W*(?:On|With|Under|Using|After|When)\b[^,\0]*[,\0]")
-_OUTSIDER = re.compile(r"[A-Z]\w+[ ~-]\d+[BM]\b|GPT-?\d|(?i:\b(?:humans?|people|experts?|guess\w*)\b)")
+_CONDITION = re.compile(r"(?:\\\w+\{.*?\})?\W*(?:On|With|Under|Using|After|When|If)\b[^,\0]*[,\0]")
+_OUTSIDER = re.compile(
+    r"[A-Z]\w+[ ~-]\d+[BM]\b|(?i:\b(?:gpt|claude|gemini|gemma|llama|qwen|mistral|deepseek|humans?\b|people"
+    r"|experts?\b|guess))"
+)
 _NAME = "\0"  # stands for a name
 _REACH = 600  # characters of a sentence, each way
 
@@ -122,7 +125,7 @@ class Reader:
             for mention in self._within(*span):
                 context.name(mention, FIRM)
         # A model's name may be split, as when a row is "6B" and a column "Fine-tuned".
-        pieces = [_LEADS.sub("", self.text[slice(*span)]) for span in (*labels.names[:2], *labels.titles[:1])]
+        pieces = [_LEADS.sub("", self.text[slice(*span)]) for span in (*labels.names[:3], *labels.titles[:1])]
         pairs = permutations(filter(str.strip, pieces), 2)
         spelled = (abbreviated(" ".join(pair), self.named) for pair in pairs)
         model = next((each for found in spelled for each in found if each.kind == "model"), None)

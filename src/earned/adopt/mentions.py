@@ -109,7 +109,7 @@ def _patterns(named: Sequence[Named]) -> Iterator[tuple[str, Named]]:
             continue
         for word in sorted(words.get(each, set()) - _PLAIN):  # "Sonnet", if no other model is one
             if sharing[word] == 1 and not _SUFFIX.search(f"-{word}"):
-                yield rf"(?<![\w\\-]){word[0].upper()}(?i:{word[1:]})\b(?![ ~-]?\d)", each
+                yield rf"(?<![\w\\-]){word[0].upper()}(?i:{word[1:]})\b(?![ ~-]?v?\d)", each
         if each.kind == "arm" and re.fullmatch("[a-z]{3,4}", each.id):  # "chain-of-thought" for `cot`
             yield rf"(?i)\b{'-'.join(f'{letter}[a-z]+' for letter in each.id)}", each
         own = {name for name in short.get(each, ()) if uses[tuple(_TOKEN.findall(name.lower()))] == 1}
