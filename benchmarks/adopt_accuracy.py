@@ -1,6 +1,6 @@
 """How many typed numbers `earned adopt` binds, how many wrongly, and how many planted slips it finds.
 
-    python benchmarks/adopt_accuracy.py STUDIES [--verbose] [--only PATTERN]
+    python benchmarks/adopt_accuracy.py STUDIES [--verbose] [--only PATTERN] [--seed N]
 
 STUDIES holds the five studies of examples/, built, and the synthetic study `quiz` is made there. The bundled
 study must be built too. Each manuscript is read against its ledger and written out with every `\\val` typed

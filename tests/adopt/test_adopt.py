@@ -149,6 +149,12 @@ def test_a_number_is_bound_only_if_its_words_rule_out_the_other_keys(tmp_path, c
     assert finding.status == status
 
 
+def test_a_slip_that_repeats_a_cell_of_its_column_is_found(quiz, tmp_path):
+    biology = f"<<{BASE}/borealis/by/subject/biology>>"
+    text = f"| | Borealis |\n| --- | --- |\n| Biology | {biology} |\n| All | {biology} |"
+    assert quiz.check(tmp_path / "a.md", text)[1][0] != "matched"
+
+
 def test_a_group_that_the_text_has_left_does_not_bind(quiz, tmp_path):
     text = f"History is hard. We go on. With retrieval, Borealis gets <<{MORE}/borealis/by/subject/history>>."
     assert quiz.check(tmp_path / "a.md", text)[0][0] != "matched"

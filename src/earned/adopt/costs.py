@@ -172,7 +172,8 @@ class Weigher:
             if kind not in meaning.about and self.meanings.levels[kind][1:] and part not in meaning.parts:
                 is_moot = is_total and (kind in DESIGN or distance > FIRM)  # all models have the same items
                 distances.append(_IGNORED.get(distance, 0) / (4 if is_moot else 1))
-                doubts.append(EARLIER if distance <= LIKELY and not is_moot else FIRM)
+                doubt = LEFT if distance == FIRM and kind not in DESIGN else EARLIER
+                doubts.append(doubt if distance <= LIKELY and not is_moot else FIRM)
         return sum(distances) - 0.5 * (is_total and "table" not in self.cues), max(doubts)
 
     def _one(self, kind: str, part: str) -> float:

@@ -16,13 +16,11 @@ from earned.adopt.words import stem
 from earned.publish.syntax import Span
 
 Status = Literal["matched", "ambiguous", "differs", "unknown"]
-# By a figure's significant digits: the greatest cost of a sure match, and how much more it may cost than a
-# key that the context names. The fewer the digits, the likelier a value is equal by chance.
-_SURE = {1: (1.0, 1.0), 2: (3.0, 1.9), 3: (5.0, 2.4), 4: (6.0, 2.9)}
-MARGIN = 0.45
-"""By how much a key must fit better than another."""
-MARGIN_OF_EQUALS = 1.2
-"""The same, where both have the figure's value and the context names both, or neither."""
+# By a figure's significant digits: the greatest cost of a sure match, how much less it must cost than a key
+# one digit away, and how much more it may cost than a named one. With few digits, values are equal by chance.
+_SURE = {1: (1.0, 1.2, 1.0), 2: (3.0, 1.2, 1.9), 3: (5.0, 0.45, 2.4), 4: (6.0, 0.45, 2.9)}
+MARGIN = 1.2
+"""By how much a key must fit better than another of the same value."""
 PLAUSIBLE = 8.0
 BACKED = 5.0
 """How much better a key fits if the interval that follows the figure is the key's."""
@@ -122,14 +120,14 @@ def _learn_from_lines(contexts: Sequence[Context], found: Sequence[Finding], mea
             }
         )
         names = [name for name, count in votes.items() if count > max(1, len(cells) / 2)]
-        names = [name for name in names if sum(name[0] == other[0] for other in names) == 1]
-        is_vouched = 2 * sum(finding.status == "matched" for _, finding in cells) >= len(cells)
-        for context, _ in cells:
-            for kind, part in names:
-                if min(context.about[kind].values(), default=UNNAMED) > FIRM:
-                    context.about[kind], is_vouched = {part: FIRM}, True
-            if is_vouched:
-                context.subjects.pop(line, None)
+        # What the cells' other labels name differs along the line.
+        kinds = {kind for each, _ in cells for kind, known in each.about.items() if FIRM in known.values()}
+        once = [name for name in names if sum(name[0] == other[0] for other in names) == 1]
+        learnt = {kind: {part: FIRM} for kind, part in once if kind not in kinds}
+        is_vouched = learnt or 2 * sum(each.status == "matched" for _, each in cells) >= len(cells)
+        for context, _ in cells if is_vouched else ():
+            context.about |= learnt
+            context.subjects.pop(line, None)
 
 
 def _neighbours(around: Sequence[Finding], figure: Typed, context: Context) -> list[Meaning]:
@@ -200,7 +198,7 @@ def _is_sure(weigher: Weigher, fit: Fit, ways: Sequence[Fit]) -> bool:
     figure, context, meaning = weigher.figure, weigher.context, fit.meaning
     # The zeros of a small p-value are as good as another digit.
     digits = 1 if figure.relation else figure.digits + (figure.role == "p" and figure.value < 0.1)
-    most, slack = _SURE[min(digits, 4)]
+    most, margin, slack = _SURE[min(digits, 4)]
     if fit.cost > most or fit.doubt >= LEFT or (digits == 1 and not fit.is_named):
         return False
     if "cited" in context.cues and not (fit.is_backed or meaning.key.endswith("/total")):
@@ -211,9 +209,9 @@ def _is_sure(weigher: Weigher, fit: Fit, ways: Sequence[Fit]) -> bool:
     def may_be_meant(other: Fit) -> bool:
         worse = other.cost - fit.cost
         if agrees(figure, other.value):
-            return worse < MARGIN_OF_EQUALS
+            return worse < MARGIN
         # The value may be equal by a slip: of a digit in a key that fits no worse, or of a key for its like.
-        if worse < MARGIN and _is_typo(figure, other.value) and other.meaning not in weigher.near:
+        if worse < margin and _is_typo(figure, other.value) and other.meaning not in weigher.near:
             return True
         is_like = other.meaning.words == meaning.words or _is_close(fit.value, other.value)
         return is_like and other.is_named and worse < -slack
@@ -271,7 +269,7 @@ def _meant(weigher: Weigher, ways: Sequence[Fit], equal: Sequence[Fit]) -> Fit |
         return None
     # Another key's value is a slip only if it cannot be that key that is meant.
     for other in equal:
-        is_open = other.cost - fit.cost < _SURE[4][1] or is_test or (fit.doubt > LIKELY and not in_table)
+        is_open = other.cost - fit.cost < _SURE[4][-1] or is_test or (fit.doubt > LIKELY and not in_table)
         is_misread = set() < other.meaning.parts <= context.here or (
             other.meaning.words == fit.meaning.words and ("list" in cues or not context.here)
         )
