@@ -1,7 +1,7 @@
 """`config/rules.yaml`: the named regex rules of the lenient reading."""
 
 import re
-from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -46,7 +46,7 @@ class Rules(Settings):
     def expand(self, pattern: str) -> str:
         """A pattern as it runs, with its fragments put in and its quotes made straight."""
         known = {label: _any_of(words) for label, words in self.words.items()}
-        known["words"] = _any_of(self.labels_by_word)
+        known["words"] = _any_of(tuple(self.labels_by_word))
 
         def fill(text: str) -> str:
             return _FRAGMENT.sub(lambda use: f"(?:{known[use[1]]})" if use[1] in known else use[0], text)
@@ -56,7 +56,8 @@ class Rules(Settings):
         return f"(?i){straighten_pattern(fill(pattern))}"
 
 
-def _any_of(words: Iterable[str]) -> str:
+@cache
+def _any_of(words: tuple[str, ...]) -> str:
     return "|".join(map(pl.escape_regex, sorted(words, key=lambda word: (-len(word), word))))
 
 
