@@ -1,6 +1,7 @@
 """Shared by the tests. Every reply made here is synthetic."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -21,9 +22,10 @@ def snakemake(*arguments, cwd, **options):
 
 
 def _run(module, *arguments, **options):
-    """A command gets a real interpreter if it sets more than its folder and its input."""
-    python = sys.executable if options.keys() - {"cwd", "input"} else warm.python()
-    command = [python, "-m", module, *map(str, arguments)]
+    """A command gets a real interpreter if it sets what only a new process would heed."""
+    changed = {name for name, _ in options.get("env", os.environ).items() ^ os.environ.items()}
+    is_cold = changed - {"PATH"} or options.keys() - {"cwd", "env", "input"}
+    command = [sys.executable if is_cold else warm.python(), "-m", module, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 

@@ -7,8 +7,9 @@ from pypdf import PdfReader
 from support import snakemake, write_jsonl
 from synthetic import compute, honest, run_script, synthetic_run, synthetic_study
 
-from earned.publish.figures.drawing import FIGURES
 from earned.study import layout
+
+FIGURES = ["false_reports", "arm_effects", "separation", "split", "scenario_grid", "replication"]
 
 
 def publish(root):
