@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from earned.io.files import replacing
 
 GROUP_ROWS = 100_000
-BATCH_BYTES = 20 << 20
+BATCH_BYTES = 16 << 20
 
 
 def write_batches(batches: Iterator[pl.DataFrame], path: Path, group_rows: int = GROUP_ROWS) -> None:
