@@ -1,11 +1,10 @@
 """Parquet files that need not fit in memory, written and read a batch of rows at a time."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 
 import polars as pl
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from earned.io.files import replacing
@@ -37,10 +36,13 @@ def _repetitive(columns: list[str]) -> list[str]:
 
 def read_batches(path: Path, size: int = BATCH_BYTES) -> Iterator[pl.DataFrame]:
     """A file's rows in order, as one or more frames of about `size` bytes."""
-    file = pq.ParquetFile(path, pre_buffer=False)
-    empty = pa.Table.from_batches([], file.schema_arrow)  # `empty_table` would load pandas
-    groups = (file.read_row_group(group, use_threads=False) for group in range(file.num_row_groups))
-    return regroup(map(pl.DataFrame, chain([empty], groups)), size)
+    scan, metadata = pl.scan_parquet(path, glob=False), pq.read_metadata(path)
+    edges = accumulate(
+        (metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)), initial=0
+    )
+    # Text that PyArrow decodes must be converted, which takes as long again.
+    groups = (scan[start:stop].collect() for start, stop in pairwise(edges))
+    return regroup(chain([scan.clear().collect()], groups), size)
 
 
 def regroup(frames: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:

@@ -1,6 +1,9 @@
 """The columns that the config adds to the decisions. Their prefixes keep a user's names from clashing."""
 
-from earned.study.outcomes import OutcomeSettings
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # parsing needs these names, and no config
+    from earned.study.outcomes import OutcomeSettings
 
 READ, UNREADABLE, MISSING = "read", "unreadable", "missing"
 """How a row came by its score: from what it holds, as 0 since no answer could be read, or not at all."""
@@ -26,7 +29,7 @@ def answer_column(outcome: str) -> str:
     return f"answer.{outcome}"
 
 
-def shown_columns(name: str, outcome: OutcomeSettings) -> dict[str, str]:
+def shown_columns(name: str, outcome: "OutcomeSettings") -> dict[str, str]:
     """The columns that show how a row came by its score, under the names that a reader sees."""
     shown = {"score": score_column(name)}
     if outcome.missing is not None:

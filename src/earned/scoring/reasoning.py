@@ -32,9 +32,8 @@ MARKS: tuple[tuple[str, str], ...] = (
 )
 """Regexes for the opening and the closing mark of each model family's reasoning."""
 
-_HINTS = ("<", "THINK]", "◁", "assistantfinal", "my response:", "RESPONSE]")
-_HINTED_START = r"\A\s*(?:analysis|Here)"
-"""Every mark has one of the hints. A search for plain text is ten times faster than one for the marks."""
+_HINTS = r"THINK\]|◁|assistantfinal|thought process:|my response:|reasoning steps:|RESPONSE\]"
+"""Every mark has one of these or a `<`, or is an opening `analysis`. Plain text is far quicker to find."""
 _OPENING, _CLOSING = ("|".join(marks) for marks in zip(*MARKS, strict=True))
 _BLOCK = "(?s)" + "|".join(f"{opening}.*?(?:{closing}|\\z)" for opening, closing in MARKS)
 _FRAMING = (
@@ -86,10 +85,10 @@ def without_reasoning(replies: pl.Series) -> pl.Series:
 
 
 def _is_hinted(replies: pl.Series) -> pl.Series:
-    hints = (replies.str.contains(hint, literal=True) for hint in _HINTS)
+    text = replies.str
     return (
-        pl.select(pl.any_horizontal(replies.str.contains(_HINTED_START), *hints)).to_series().fill_null(False)
-    )
+        text.contains("<", literal=True) | text.contains(_HINTS) | text.starts_with("analysis")
+    ).fill_null(False)
 
 
 def _left_open(answers: pl.Series) -> list[int]:

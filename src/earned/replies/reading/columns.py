@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
 from earned.replies.reading.citations import MIN_FRAGMENT, Log, _tidy
@@ -49,7 +50,7 @@ def _read(replies: Iterable[str | None], labels: Mapping[str, str], field: str) 
                 answer = None
         except msgspec.DecodeError:
             answer = None
-        if answer and (label := labels.get(answer.status.strip().lower())):
+        if answer and (label := labels.get(answer.status) or labels.get(answer.status.strip().lower())):
             claims = answer.claims
         else:
             label, untyped_claims = (reply and read_json(reply, labels, field)) or (None, [])
@@ -105,16 +106,19 @@ class Logs:
         cited = cited.with_columns(id=pl.col("position").first().over("case_id", "citation"))
         matches, blank_ids = self._match(cited.filter(pl.col("position") == pl.col("id")))
 
-        classed = cited.select(
-            "reply", backed=pl.col("id").is_in(matches["id"].implode()), cites=~pl.col("id").is_in(blank_ids)
+        def count(is_counted: pl.Series) -> pl.Series:
+            totals = np.bincount(cited["reply"].filter(is_counted).to_numpy(), minlength=replies.height)
+            return pl.Series(totals, dtype=pl.UInt32)
+
+        backed, cites = (
+            count(cited["id"].is_in(matches["id"].implode())),
+            count(~cited["id"].is_in(blank_ids)),
         )
-        counts = classed.group_by("reply").sum()
-        lines = _distinct_lines(cited.select("reply", "id").join(matches, on="id", maintain_order="left"))
-        found = replies.join(counts, on="reply", how="left", maintain_order="left").fill_null(0)
-        return found.join(lines, on="reply", how="left", maintain_order="left").select(
-            "backed",
-            unbacked=pl.col("cites") - pl.col("backed"),
-            unsupported=pl.col("claim_count") - pl.col("cites"),
+        lines = _distinct_lines(cited.select("reply", "id").join(matches, on="id"))
+        return replies.join(lines, on="reply", how="left", maintain_order="left").select(
+            backed=backed,
+            unbacked=cites - backed,
+            unsupported=pl.col("claim_count") - cites,
             lines=pl.col("lines").fill_null([]),
         )
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import accumulate, repeat
+from functools import lru_cache
+from itertools import accumulate
 
 import polars as pl
 
@@ -39,7 +40,12 @@ def own_words(reply: str, given: tuple[str, ...]) -> str:
     # A copy may be cut off by the output cap.
     before, _, last = text.rstrip().rpartition("\n")
     last = last.strip().removeprefix("- ")
-    return before if len(last) >= _MIN_COPY and any(map(str.startswith, given, repeat(last))) else text
+    return before if len(last) >= _MIN_COPY and f"\n{last}" in _as_lines(given) else text
+
+
+@lru_cache(maxsize=4096)
+def _as_lines(pieces: tuple[str, ...]) -> str:
+    return "\n".join(["", *pieces])
 
 
 def apply_rules(texts: pl.Series, rules: Rules) -> pl.DataFrame:

@@ -97,7 +97,7 @@ def _objects_in_prose(rows: pl.DataFrame, field: str) -> pl.DataFrame:
     """
     reply, name = pl.col("reply"), f"(?i){pl.escape_regex(field)}"
     is_fenced = reply.str.starts_with("```json\n{") & reply.str.ends_with("}\n```")
-    rows = rows.filter(~(reply.str.starts_with("{") & reply.str.ends_with("}"))).filter(~is_fenced)
+    rows = rows.filter(~(is_fenced | (reply.str.starts_with("{") & reply.str.ends_with("}"))))
     opened, closed = (reply.str.count_matches(brace, literal=True) for brace in "{}")
     rows = rows.filter(opened > 0).filter((opened == closed) | pl.col("label").is_not_null())
     rows = rows.filter(reply.str.contains(rf"\{{[^}}]*{name}|\\boxed"))
