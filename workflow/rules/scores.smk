@@ -11,7 +11,7 @@ rule estimate_scores:
         sheet=sheet("estimate_scores"),
     log:
         "logs/estimate_scores.log",
-    priority: 1
+    priority: 2
     threads: 1
     resources:
         mem_mb=1000,
