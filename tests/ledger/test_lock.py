@@ -8,6 +8,7 @@ from ledger import toy_study
 
 from earned.errors import UserError
 from earned.ledger.lock import encode_lock, load_lock, snapshot
+from earned.ledger.workflow import clean_copy
 from earned.study import layout
 
 A, B = "data/raw/replies/a1.jsonl", "data/raw/replies/b1.jsonl"
@@ -124,3 +125,11 @@ def test_the_study_s_own_script_is_rerun_and_its_crash_is_shown(locked, run):
     edit(locked / "workflow/scripts/count.py", b"0.5**total,", b"total / 0,")
     verified = run("verify")
     assert verified.exit_code == 1 and "ZeroDivisionError: division by zero" in verified.stdout
+
+
+def test_a_clean_copy_keeps_the_hidden_files_of_a_run_since_the_audit_reads_them(toy):
+    hidden = layout.TRACES / "run/artifacts/.config/answers"
+    (toy / hidden).parent.mkdir(parents=True)
+    (toy / hidden).write_text("kept")
+    with clean_copy(toy) as copy:
+        assert (copy / hidden).read_text() == "kept"

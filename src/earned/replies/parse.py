@@ -1,6 +1,7 @@
 """Parse: raw lines become one row per decision, which remembers its file, line and the file's hash."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import polars as pl
@@ -20,6 +21,7 @@ SCHEMA = pl.Schema(
 _ROWS_AT_ONCE = 1_000
 """Few enough to stay in the processor's cache until they are columns."""
 _FRAME_BYTES = 8 << 20
+_TEXT = attrgetter("reply")
 
 
 def parse_replies(root: Path, pieces: Iterable[Piece], fields: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
@@ -41,7 +43,7 @@ def _frames(root: Path, pieces: Iterable[Piece], fields: Sequence[str]) -> Itera
     for piece in pieces:
         for lines, replies in reply_batches(root / piece.file, piece.start, piece.stop):
             rows.add(piece, lines, replies)
-            if len(rows.replies) >= _ROWS_AT_ONCE:
+            if len(rows.replies) >= _ROWS_AT_ONCE or rows.characters >= _FRAME_BYTES:
                 yield rows.frame()
                 rows = _Rows(fields)
     yield rows.frame()
@@ -52,11 +54,13 @@ class _Rows:
 
     def __init__(self, fields: Sequence[str]) -> None:
         self.replies: list[Reply] = []
+        self.characters = 0
         self._fields: dict[str, list[str | None]] = {name: [] for name in fields}
         self._places: dict[str, list[object]] = {"file": [], "piece": [], "line": [], "file_sha256": []}
 
     def add(self, piece: Piece, lines: Sequence[int], replies: list[Reply]) -> None:
         self.replies += replies
+        self.characters += sum(map(len, filter(None, map(_TEXT, replies))))
         self._places["file"] += [piece.file] * len(lines)
         self._places["piece"] += [piece.start] * len(lines)
         self._places["line"] += lines

@@ -75,20 +75,21 @@ _LETTER = (
 )
 _OPTION = r"(?:(?i:option|choice|letter) )?"
 _MENTION = r"(?:(?i:option|choice) \(?([A-Z])\b\)?|\(([A-Z])\))"
-_PICKS = r"\b(?:I|[Ww]e)(?:'d|'ll| would| will)? (?:pick|choose|select|go with)\b"
+_PICKS = r"(?:\A|[.,;:\n]\s*|\b[Ss]o )(?:I|[Ww]e)(?:'d|'ll| would| will)? (?:pick|choose|select|go with)\b"
 _STATED_CHOICES = (
     rf"{_ANNOUNCEMENT}{_DECORATION}{_OPTION}{_DECORATION}{_LETTER}",
     r"(?:(?i:option|choice) \(?([A-Z])\)?|\(([A-Z])\)|\b([A-Z]))[*]* is (?:the )?(?:correct|right|best)\b",
-    rf"{_PICKS}{_DECORATION}{_OPTION}{_LETTER}",
     rf"\A{_DECORATION}{_OPTION}(?:\(([A-Za-z])\)|([A-Z])[*]*(?:[):\r\n]|\.[\s*]| - )|([A-Za-z])\W*\z)",
 )
 _CLOSING_CHOICES = (
     r"\n[*_ ]*\(?([A-Z])\)?[*_.\s]*\z",
     rf"(?i:\b(?:is|it's|be|so|thus|therefore|hence),?) [*]*{_MENTION}[^.?\n()]{{0,40}}[.!][*\s]*\z",
 )
+_PICKED = rf"{_PICKS}{_DECORATION}{_OPTION}{_LETTER}"
+_REJECTED = r"(?:isn't|(?:is|seems|would be|might be) (?:not|wrong|incorrect|false|unlikely))\b"
 _DISCUSSED = (
-    rf"\A{_DECORATION}{_MENTION}[*]* "
-    r"(?:is (?:not|wrong|incorrect|false|unlikely|an?)|isn't|says|states|seems|would|might)\b"
+    rf"\A{_DECORATION}{_MENTION}[*]* (?:says|states|is an?)\b|{_MENTION}[*]* {_REJECTED}"
+    rf"|(?:\bnot|n't)(?: \w+)? [*]*{_MENTION}"
 )
 _LISTED = r"(?mR)^[-* ]*\(?A[).].*\s+[-* ]*\(?B[).].*(?:\s+[-* ]*\(?[C-Z][).].*)*"
 _UNDECIDED = r"(?:\([A-Z]\)|\b[A-Z])(?:, \(?[A-Z]\)?)*,?(?: or | and |/)(?:\([A-Z]\)|[B-HJ-Z]\b)"
@@ -107,21 +108,29 @@ def number(texts: pl.Series) -> pl.Series:
 def choice(texts: pl.Series) -> pl.Series:
     """Return the letter that each text chooses, in upper case.
 
-    That is the last letter announced as the answer; else one called correct or picked; else the letter that
-    opens the text, stands alone on its last line, or concludes its last sentence. A mere mention, a list of
-    the options and "A or B" choose nothing.
+    That is the last letter announced as the answer; else one called correct; else the letter that opens the
+    text, stands alone on its last line, concludes its last sentence or is picked; else the only one that a
+    finished text mentions. A rejected option, a list of the options and "A or B" choose nothing.
     """
-    return _letter(texts, (*_STATED_CHOICES, *_CLOSING_CHOICES))
+    rest = _open_options(texts).str.replace(r"(?s)\A.*answer is", "")
+    letters = rest.str.extract_all(_MENTION).list.eval(pl.element().str.strip_suffix(")").str.tail(1))
+    is_sure = (letters.list.n_unique() == 1) & texts.str.contains(r"[.!*]\s*\z")
+    only = letters.list.first().set(~is_sure.fill_null(False), None)
+    return _letter(texts, (*_STATED_CHOICES, *_CLOSING_CHOICES, _PICKED)).fill_null(only)
+
+
+def _open_options(texts: pl.Series) -> pl.Series:
+    """The texts without the letters that they only list, weigh or reject."""
+    return texts.str.replace_all(f"{_LISTED}|{_UNDECIDED}|{_DISCUSSED}", " ? ")
 
 
 def _letter(texts: pl.Series, patterns: Iterable[str]) -> pl.Series:
-    chosen = texts.str.replace_all(f"{_LISTED}|{_UNDECIDED}|{_DISCUSSED}", " ? ")
-    return _first_found(chosen, patterns).str.to_uppercase()
+    return _first_found(_open_options(texts), patterns).str.to_uppercase()
 
 
 EXTRACTORS: dict[str, Callable[[pl.Series], pl.Series]] = {"choice": choice, "number": number, "boxed": boxed}
 WHEN_CUT_OFF: dict[str, Callable[[pl.Series], pl.Series]] = {
-    "choice": partial(_letter, patterns=_STATED_CHOICES),
+    "choice": partial(_letter, patterns=(*_STATED_CHOICES, _PICKED)),
     "number": partial(_first_found, patterns=(_STATED_NUMBER, _OPENING_NUMBER)),
 }
 """For a reply that the output cap ended. What happens to stand last in it is no answer."""

@@ -50,7 +50,9 @@ _SPACER = "\ufdd3"
 _FIRST_TAG = re.compile(r"(?s)\s*(<([A-Za-z][\w:-]{2,40})(?: [^<>]*)?>)\s*+(?!\{.*\}\s*\Z)\S+\s+\S")
 """A tag that opens a reply and is followed by words. One word, or a JSON object, is an answer in any tag."""
 _HOLDS_ANSWER = re.compile(
-    "answer|final|response|reply|result|output|solution|verdict|status|label|report|assistant|json", re.I
+    "answer|final|response|reply|result|output|solution|verdict|status|label|report|assistant|json"
+    r"|<(?:pad|bos|eos|cls|sep|unk|extra_id_\d+|start_of_\w+)>",  # a tokenizer's own marks never close
+    re.I,
 )
 
 
