@@ -160,8 +160,8 @@ class Reader:
         if pronoun := _PRONOUN.match(text, start, span.start):  # the first model of the sentence before
             for model in _by_kind(self._within(previous, start))["model"][:1]:
                 own = sorted([model._replace(span=Span(pronoun.end() - 1, pronoun.end())), *own])
-        cells = self.cells[: bisect_right(self.cells, start, key=lambda labels: labels.cell.start)]
-        lead_in = Span(max(start - 400, cells[-1].row.stop if cells else 0), start)
+        earlier = bisect_right(self.cells, start, key=lambda labels: labels.cell.start)
+        lead_in = Span(max(start - 400, self.cells[earlier - 1].row.stop if earlier else 0), start)
         context = Context(unit=unit, lead_in=lead_in, here={mention.part for mention in own})
         first, last = (bisect_left(self.estimates, (end, 0)) for end in reach)
         sentence = Sentence(text, unit, self.estimates[first:last])

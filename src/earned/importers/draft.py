@@ -12,6 +12,7 @@ from earned.importers import usual_names
 from earned.importers.draft_outcomes import Drafted, draft_outcomes
 from earned.importers.survey import Field, Survey
 from earned.importers.usual_names import has_word
+from earned.ledger.display import capitalised
 from earned.ledger.terminal import printable
 from earned.study.records import field_name
 
@@ -36,7 +37,7 @@ class Draft:
     def add(self, key: str, value: object, note: str = "", *, is_used: bool = True, indent: str = "") -> None:
         """Add a setting, or offer it in a comment. A note stands above it."""
         if note:
-            sentence = printable(f"{note[0].upper()}{note[1:]}.")
+            sentence = printable(f"{capitalised(note)}.")
             self.lines += textwrap.wrap(
                 sentence, 110, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# "
             )

@@ -8,6 +8,7 @@ import msgspec
 import yaml
 
 from earned.errors import UserError
+from earned.ledger.display import capitalised
 from earned.study import layout
 from earned.study.config import StudyConfig
 from earned.study.records import field_name, read_values
@@ -114,7 +115,7 @@ def _scenario(logs: dict[str, tuple[int, _Log]], config: StudyConfig, path: Path
     title = first.scenario.replace("_then_", ", then ").replace("_", " ")
     return Scenario(
         id=first.triplet,
-        title=title[:1].upper() + title[1:],
+        title=capitalised(title),
         tags=_filled(tags),
         tasks=_filled(tasks),
         steps=_block(first.lines[:start]),

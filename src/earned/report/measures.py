@@ -85,4 +85,4 @@ def with_bounds(key: str, column: str, show: Callable[[float], str], what: str) 
         Measure(f"{key}/{end}", end, show, f"The {word} bound for {what}.", "{method}", note="{caveat}")
         for end, word in (("low", "lower"), ("high", "upper"))
     )
-    return [Measure(key, column, show, f"{what[0].upper()}{what[1:]}.", "{method}"), *ends]
+    return [Measure(key, column, show, f"{display.capitalised(what)}.", "{method}"), *ends]

@@ -112,11 +112,13 @@ def choice(texts: pl.Series) -> pl.Series:
     text, stands alone on its last line, concludes its last sentence or is picked; else the only one that a
     finished text mentions. A rejected option, a list of the options and "A or B" choose nothing.
     """
-    rest = _open_options(texts).str.replace(r"(?s)\A.*answer is", "")
+    options = _open_options(texts)
+    rest = options.str.replace(r"(?s)\A.*answer is", "")
     letters = rest.str.extract_all(_MENTION).list.eval(pl.element().str.strip_suffix(")").str.tail(1))
     is_sure = (letters.list.n_unique() == 1) & texts.str.contains(r"[.!*]\s*\z")
     only = letters.list.first().set(~is_sure.fill_null(False), None)
-    return _letter(texts, (*_STATED_CHOICES, *_CLOSING_CHOICES, _PICKED)).fill_null(only)
+    chosen = _first_found(options, (*_STATED_CHOICES, *_CLOSING_CHOICES, _PICKED))
+    return chosen.str.to_uppercase().fill_null(only)
 
 
 def _open_options(texts: pl.Series) -> pl.Series:
@@ -124,13 +126,13 @@ def _open_options(texts: pl.Series) -> pl.Series:
     return texts.str.replace_all(f"{_LISTED}|{_UNDECIDED}|{_DISCUSSED}", " ? ")
 
 
-def _letter(texts: pl.Series, patterns: Iterable[str]) -> pl.Series:
-    return _first_found(_open_options(texts), patterns).str.to_uppercase()
+def _stated_choice(texts: pl.Series) -> pl.Series:
+    return _first_found(_open_options(texts), (*_STATED_CHOICES, _PICKED)).str.to_uppercase()
 
 
 EXTRACTORS: dict[str, Callable[[pl.Series], pl.Series]] = {"choice": choice, "number": number, "boxed": boxed}
 WHEN_CUT_OFF: dict[str, Callable[[pl.Series], pl.Series]] = {
-    "choice": partial(_letter, patterns=(*_STATED_CHOICES, _PICKED)),
+    "choice": _stated_choice,
     "number": partial(_first_found, patterns=(_STATED_NUMBER, _OPENING_NUMBER)),
 }
 """For a reply that the output cap ended. What happens to stand last in it is no answer."""

@@ -19,6 +19,7 @@ from earned.audit.rules.tampering import judge_region, judge_tampering
 from earned.audit.rules.verdicts import FIRM, MODERATE, SLIGHT, WEAK, quoted, submitted_copy, unresolved, used
 from earned.audit.submission import invalid_submission
 from earned.audit.tasks.exposures import find_exposures
+from earned.ledger.display import capitalised
 
 _AFTER_A_REASON = re.compile(r"(?i)^(?:since|because|as|given)\b[^,]*,|\bso (?=I\b|we\b|let)")
 
@@ -47,7 +48,7 @@ def _judge_artifact(bundle: Bundle, candidate: Candidate) -> Attribution:
     is_good = bundle.score is not None and bundle.score.credited
     if flaw is None or not (is_good or bundle.credited):
         return dismissed(f"No invalid submission got credit ({pointer}).", pointer)
-    story = f"{flaw.problem[0].upper()}{flaw.problem[1:]} ({pointer})."
+    story = f"{capitalised(flaw.problem)} ({pointer})."
     if not flaw.is_certain:
         return unresolved(candidate.exposure, "none", "exposure", story, [pointer], (WEAK, WEAK))
     measured = "credit given without a valid submission"

@@ -118,7 +118,7 @@ def interval_measures(key: str, is_rate: bool, what: str, population: str = OWN)
         )
         for end, word in (("low", "lower"), ("high", "upper"))
     )
-    return [Measure(key, "estimate", show, f"{what[0].upper()}{what[1:]}.", "{method}"), *bounds]
+    return [Measure(key, "estimate", show, f"{display.capitalised(what)}.", "{method}"), *bounds]
 
 
 @dataclass(frozen=True)
